@@ -1,0 +1,46 @@
+//! `qcade eval`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::args::Eval;
+use super::{cores, progress_bar, report};
+use crate::arena::Cabinet;
+use crate::training::{Setup, evaluate};
+
+pub(super) fn run(game: Cabinet, args: Eval) -> Result<()> {
+    let setup = Setup::bundled(game, &args.choices.into())?;
+    let bar = progress_bar(args.games.into());
+    bar.enable_steady_tick(std::time::Duration::from_millis(200));
+    let evaluation = evaluate(&setup, args.games as usize, cores(), || bar.inc(1));
+    bar.finish_and_clear();
+
+    let scores: Vec<u32> = evaluation.0.iter().map(|game| game.score).collect();
+    let mut endings = BTreeMap::<&str, u32>::new();
+    for game in &evaluation.0 {
+        *endings.entry(game.ending.reason()).or_default() += 1;
+    }
+    if args.json {
+        return report(json!({
+            "game": game.name,
+            "games": args.games,
+            "mean": evaluation.mean(),
+            "win_rate": evaluation.win_rate(),
+            "median_ticks_to_win": evaluation.median_ticks_to_win(),
+            "endings": endings,
+            "scores": scores,
+        }));
+    }
+    let (lowest, highest) = (scores.iter().min().unwrap_or(&0), scores.iter().max().unwrap_or(&0));
+    let mut text =
+        format!("Mean score {:.1} over {} games, from {lowest} to {highest}.", evaluation.mean(), args.games);
+    if let Some(ticks) = evaluation.median_ticks_to_win() {
+        text += &format!(" Won {:.1}%, in a median of {ticks:.0} ticks.", 100.0 * evaluation.win_rate());
+    }
+    for (reason, count) in endings {
+        text += &format!("\n{count:>7}  {reason}");
+    }
+    report(text)
+}

@@ -1,0 +1,41 @@
+//! Breakout: keep the ball in play until it has broken every brick.
+
+mod pieces;
+mod rules;
+mod sensors;
+mod settings;
+
+use bevy::prelude::*;
+
+pub use pieces::{Ball, Bat, Bounds, Brick, Court, FIELD, Wall};
+pub use settings::BreakoutSettings;
+
+use crate::prelude::*;
+
+/// The game of Breakout.
+pub struct Breakout;
+
+impl Game for Breakout {
+    const NAME: &str = "breakout";
+    const ACTIONS: &[&str] = &["stay", "left", "right"];
+    const PRESETS: &[Preset] = &[
+        Preset { name: "default", settings: include_str!("../../../assets/presets/breakout/default.toml") },
+        Preset { name: "tutorial", settings: include_str!("../../../assets/presets/breakout/tutorial.toml") },
+        Preset { name: "table", settings: include_str!("../../../assets/presets/breakout/table.toml") },
+        Preset { name: "moving", settings: include_str!("../../../assets/presets/breakout/moving.toml") },
+    ];
+
+    type Settings = BreakoutSettings;
+
+    fn sensors(settings: &BreakoutSettings) -> Vec<Sensor> {
+        sensors::names(settings.sensors)
+    }
+
+    fn start(arena: &mut Arena, entity: EntityCommands, settings: &BreakoutSettings) {
+        pieces::start(arena, entity, settings);
+    }
+
+    fn rules(app: &mut App) {
+        app.add_plugins((rules::plugin, sensors::plugin));
+    }
+}

@@ -1,0 +1,18 @@
+//! qcade
+
+pub mod agent;
+pub mod arena;
+mod cli;
+pub mod games;
+pub mod settings;
+pub mod training;
+
+pub use cli::Arcade;
+
+/// What the author of a game needs.
+pub mod prelude {
+    pub use crate::agent::{Actions, AgentPlugin, Ending, GameOver, Observations, Random, Reward, Sensor};
+    pub use crate::arena::{Arena, Cabinet, Control, Game, Observe, PieceOf, Player, Preset, Tick, TickSet};
+    pub use crate::settings::{Kind, Scope};
+    pub use crate::{Arcade, settings};
+}

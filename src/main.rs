@@ -1,0 +1,8 @@
+//! The qcade program.
+
+use qcade::Arcade;
+use qcade::games::{breakout::Breakout, snake::Snake};
+
+fn main() -> std::process::ExitCode {
+    Arcade::new().game::<Snake>().game::<Breakout>().run()
+}

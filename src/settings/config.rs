@@ -1,0 +1,164 @@
+//! The checked value of every setting, and the ways to change one: a file, an assignment, a slider.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use toml::{Table, Value};
+
+use super::key::{Key, Scope};
+use super::schedule::{Progress, Schedule};
+
+/// A settings file is a few hundred bytes; anything past this is some other file.
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// Arguments or settings that cannot be used. The message names the cause and the cure.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingsError(pub(crate) String);
+
+impl SettingsError {
+    /// `word` is none of the `known` names of `what`.
+    pub(crate) fn unknown(what: &str, word: &str, origin: &str, known: &[&str]) -> Self {
+        let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), name);
+        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let guess = nearest.map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default();
+        Self(format!("unknown {what} `{word}` in {origin}.{guess}\nThe {what}s are: {}", known.join(", ")))
+    }
+}
+
+/// Every setting of the learner and the game, as typed: a number may be a schedule.
+#[derive(Resource, Clone, Debug)]
+pub struct Config {
+    keys: Arc<[Key]>,
+    values: Vec<Value>,
+    /// The parsed form of the values that are schedules, and of the budget, read on every tick.
+    schedules: Vec<(&'static str, Schedule)>,
+    budget: Progress,
+}
+
+impl Config {
+    /// Every key at its default.
+    pub(crate) fn new(keys: Vec<Key>) -> Result<Self, SettingsError> {
+        let values = keys.iter().map(|key| key.default.clone()).collect();
+        let mut config = Self { keys: keys.into(), values, schedules: Vec::new(), budget: default() };
+        for (index, key) in config.keys.clone().iter().enumerate() {
+            if config.position(key.name) != Some(index) {
+                return Err(SettingsError(format!("two settings are called `{}`: rename the game's", key.name)));
+            }
+            config.set_from("its declaration", key.name, &key.default)?;
+        }
+        Ok(config)
+    }
+
+    /// The descriptions of all the settings.
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    /// The value of `key` as typed.
+    ///
+    /// # Panics
+    /// If there is no such key.
+    pub fn get(&self, key: &str) -> &Value {
+        &self.values[self.position(key).unwrap_or_else(|| panic!("there is no setting `{key}`"))]
+    }
+
+    /// The value of `key` at `progress`: a schedule becomes a number.
+    pub fn in_force(&self, key: &str, progress: Progress) -> Value {
+        match self.scheduled(progress).find(|&(name, _)| name == key) {
+            Some((_, number)) => Value::Float(number),
+            None => self.get(key).clone(),
+        }
+    }
+
+    /// Checks `value` and gives it to `key`.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingsError> {
+        self.set_from("the settings", key, &value.into())
+    }
+
+    /// Applies the text of a settings file. Errors name `origin`.
+    pub fn apply(&mut self, toml: &str, origin: &str) -> Result<(), SettingsError> {
+        let table: Table =
+            toml.parse().map_err(|error| SettingsError(format!("{origin} is not valid TOML: {error}")))?;
+        table.iter().try_for_each(|(key, value)| self.set_from(origin, key, value))
+    }
+
+    /// Applies a settings file: UTF-8, or UTF-16 with its byte-order mark.
+    pub(crate) fn apply_file(&mut self, path: &Path) -> Result<(), SettingsError> {
+        let origin = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+            .map_err(|error| SettingsError(format!("cannot read {origin}: {error}")))?;
+        if bytes.len() as u64 > LARGEST_FILE {
+            return Err(SettingsError(format!("{origin} is over 1 MB, too large for a settings file")));
+        }
+        self.apply(&encoding_rs::UTF_8.decode(&bytes).0, &origin)
+    }
+
+    /// Applies `KEY=VALUE`, where a word needs no quotes.
+    pub(crate) fn assign(&mut self, assignment: &str, origin: &str) -> Result<(), SettingsError> {
+        let (key, text) = assignment
+            .split_once('=')
+            .ok_or_else(|| SettingsError(format!("`{assignment}` in {origin}: write KEY=VALUE, such as gamma=0.9")))?;
+        let text = text.trim();
+        let value = text.parse().or_else(|_| text.parse().map(Value::Float)).unwrap_or_else(|_| text.into());
+        self.set_from(origin, key.trim(), &value)
+    }
+
+    /// Takes from `other` the settings that its model needs.
+    pub(crate) fn adopt_model_settings(&mut self, other: &Config) {
+        for (key, value) in self.keys.iter().zip(&mut self.values) {
+            if key.scope == Scope::Model {
+                *value = other.get(key.name).clone();
+            }
+        }
+    }
+
+    /// The keys whose values are not those of `other`.
+    pub(crate) fn differences<'a>(&'a self, other: &'a Config) -> impl Iterator<Item = &'a Key> {
+        self.keys.iter().filter(|key| self.get(key.name) != other.get(key.name))
+    }
+
+    /// The text of a settings file that gives exactly these values.
+    pub fn to_toml(&self) -> String {
+        self.keys.iter().zip(&self.values).map(|(key, value)| format!("{} = {value}\n", key.name)).collect()
+    }
+
+    /// The share of the budget that is gone at `progress`; 0 when there is no budget.
+    pub fn spent(&self, progress: Progress) -> f64 {
+        let share = |done: u64, budget: u64| if budget == 0 { 0.0 } else { done as f64 / budget as f64 };
+        share(progress.steps, self.budget.steps).max(share(progress.games, self.budget.games))
+    }
+
+    pub(super) fn scheduled(&self, progress: Progress) -> impl Iterator<Item = (&'static str, f64)> {
+        let spent = self.spent(progress);
+        self.schedules.iter().map(move |(key, schedule)| (*key, schedule.at(progress, spent)))
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.keys.iter().position(|key| key.name == name)
+    }
+
+    fn set_from(&mut self, origin: &str, name: &str, value: &Value) -> Result<(), SettingsError> {
+        let index = self.position(name).ok_or_else(|| {
+            let known: Vec<_> = self.keys.iter().map(|key| key.name).collect();
+            SettingsError::unknown("setting", name, origin, &known)
+        })?;
+        let key = &self.keys[index];
+        let value = key.check(value).map_err(|rule| SettingsError(format!("{name} = {value} in {origin}: {rule}")))?;
+
+        self.schedules.retain(|&(scheduled, _)| scheduled != name);
+        self.schedules.extend(Schedule::parse(&value).map(|schedule| (key.name, schedule)));
+        match (name, &value) {
+            ("steps", &Value::Integer(steps)) => self.budget.steps = steps as u64,
+            ("games", &Value::Integer(games)) => self.budget.games = games as u64,
+            _ => {}
+        }
+        self.values[index] = value;
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! Values that move as a run goes. They count steps or games, never seconds, so that a seed gives
+//! the same run on a busy machine.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+/// How far a run has come.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Decisions made, summed over arenas.
+    pub steps: u64,
+    /// Games played to their end.
+    pub games: u64,
+    /// Updates of the values.
+    pub updates: u64,
+}
+
+/// Points `[when, value]` joined by straight lines, and level outside them.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Schedule {
+    Steps(Vec<[f64; 2]>),
+    Games(Vec<[f64; 2]>),
+    /// `when` is the share of the run's budget that is spent.
+    Budget(Vec<[f64; 2]>),
+}
+
+impl Schedule {
+    pub fn parse(value: &Value) -> Result<Self, String> {
+        let in_order = |schedule: &Self| {
+            let points = schedule.points();
+            !points.is_empty()
+                && points.iter().all(|[when, _]| (0.0..1e18).contains(when))
+                && points.is_sorted_by(|a, b| a[0] < b[0])
+        };
+        value.clone().try_into().ok().filter(in_order).ok_or_else(|| {
+            "a schedule is `steps`, `games` or `budget` with points [when, value] in rising order, \
+             such as { budget = [[0, 0.5], [1, 0.01]] }"
+                .into()
+        })
+    }
+
+    pub fn stays_within(&self, low: f64, high: f64) -> bool {
+        self.points().iter().all(|[_, value]| (low..=high).contains(value))
+    }
+
+    /// The value at `progress`, when `spent` is the share of the budget that is gone.
+    pub fn at(&self, progress: Progress, spent: f64) -> f64 {
+        let now = match self {
+            Self::Steps(_) => progress.steps as f64,
+            Self::Games(_) => progress.games as f64,
+            Self::Budget(_) => spent,
+        };
+        let points = self.points();
+        match points.partition_point(|&[when, _]| when <= now) {
+            0 => points[0][1],
+            next if next == points.len() => points[next - 1][1],
+            next => {
+                let ([start, from], [end, to]) = (points[next - 1], points[next]);
+                from + (to - from) * (now - start) / (end - start)
+            }
+        }
+    }
+
+    fn points(&self) -> &[[f64; 2]] {
+        let (Self::Steps(points) | Self::Games(points) | Self::Budget(points)) = self;
+        points
+    }
+}
