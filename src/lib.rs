@@ -6,6 +6,8 @@ mod cli;
 pub mod games;
 pub mod settings;
 pub mod training;
+#[cfg(feature = "window")]
+pub mod window;
 
 pub use cli::Arcade;
 
@@ -14,5 +16,8 @@ pub mod prelude {
     pub use crate::agent::{Actions, AgentPlugin, Ending, GameOver, Observations, Random, Reward, Sensor};
     pub use crate::arena::{Arena, Cabinet, Control, Game, Observe, PieceOf, Player, Preset, Tick, TickSet};
     pub use crate::settings::{Kind, Scope};
+    pub use crate::training::SavePlugin;
+    #[cfg(feature = "window")]
+    pub use crate::window::PanelPlugin;
     pub use crate::{Arcade, settings};
 }

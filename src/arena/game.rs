@@ -31,6 +31,9 @@ pub trait Game: 'static {
 
     /// Adds the rules to [`Tick`] and the sensors to [`Observe`](super::Observe).
     fn rules(app: &mut App);
+
+    /// Adds the game's sprites and a person's controls. Only the window calls it.
+    fn look(_app: &mut App) {}
 }
 
 /// A named set of settings.
@@ -51,6 +54,7 @@ pub struct Cabinet {
     pub(crate) keys: fn() -> Vec<Key>,
     pub(crate) interface: fn(&Config) -> Interface,
     pub(crate) rules: fn(&mut App),
+    pub(crate) look: fn(&mut App),
     pub(crate) insert_settings: fn(&mut World, &Config),
     pub(super) start: fn(&mut World, Entity),
 }
@@ -73,6 +77,7 @@ impl Cabinet {
                 app.add_systems(Tick, follow.in_set(TickSet::Decide).before(AgentSystems::Decide));
                 G::rules(app);
             },
+            look: G::look,
             insert_settings: |world, config| world.insert_resource(G::Settings::read(config, *world.resource())),
             start: |world, arena| world.run_system_cached_with(start::<G>, arena).expect("the game is seated"),
         }

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use rand::SeedableRng;
 
 pub use game::{Cabinet, Game, Preset};
-pub(crate) use tick::{ArenaPlugin, Rematch, headless_app, start_game};
+pub(crate) use tick::{ArenaPlugin, Rematch, headless_app, start_game, take_actions};
 pub use tick::{Observe, Tick, TickSet};
 
 use crate::agent::{Ending, GameOver, Random, Reward};

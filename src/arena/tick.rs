@@ -99,7 +99,8 @@ pub(crate) fn start_game(world: &mut World, arena: Entity, seed: u64) {
     start(world, arena);
 }
 
-fn take_actions(actions: Res<Actions>, mut arenas: Query<(&mut Arena, &mut Control)>) {
+/// Gives each arena the agent's action, which the window may then replace with a person's.
+pub(crate) fn take_actions(actions: Res<Actions>, mut arenas: Query<(&mut Arena, &mut Control)>) {
     for (mut arena, mut control) in &mut arenas {
         arena.ticks += 1;
         *control = Control { action: actions.get(arena.index), pointer: None };

@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::Eval;
-use super::{cores, progress_bar, report};
+use super::{progress_bar, report};
 use crate::arena::Cabinet;
-use crate::training::{Setup, evaluate};
+use crate::training::{Setup, cores, evaluate};
 
 pub(super) fn run(game: Cabinet, args: Eval) -> Result<()> {
     let setup = Setup::bundled(game, &args.choices.into())?;

@@ -72,6 +72,16 @@ impl Arcade {
         }
     }
 
+    #[cfg(feature = "window")]
+    fn play(&self, args: Play) -> Result<()> {
+        use crate::arena::Player;
+        let game = args.game.as_deref().map(|name| self.find(name)).transpose()?;
+        let player = if args.human { Player::Person } else { Player::Agent };
+        let launch = crate::window::Launch { games: self.games.clone(), game, request: args.choices.into(), player };
+        crate::window::open(launch, stop_requests()?)
+    }
+
+    #[cfg(not(feature = "window"))]
     fn play(&self, args: Play) -> Result<()> {
         args.game.as_deref().map(|name| self.find(name)).transpose()?;
         anyhow::bail!("this build has no window: use `train` or `eval`, or build with the `window` feature")
@@ -103,10 +113,6 @@ fn stop_requests() -> Result<Arc<AtomicBool>> {
     let raised = flag.clone();
     ctrlc::set_handler(move || raised.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
     Ok(flag)
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// A bar on standard error, drawn only on a terminal.

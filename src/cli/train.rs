@@ -8,10 +8,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::args::Train;
-use super::{cores, note, progress_bar, report, stop_requests};
+use super::{note, progress_bar, report, stop_requests};
 use crate::agent::Learning;
 use crate::arena::Cabinet;
-use crate::training::{Metrics, Request, RunFolder, SavedRun, Setup, Trainer};
+use crate::training::{Metrics, Request, RunFolder, SavedRun, Setup, Trainer, cores};
 
 /// Where runs go without `--out`.
 const RUNS: &str = "runs";
@@ -34,7 +34,9 @@ pub(super) fn run(game: Cabinet, args: Train) -> Result<()> {
     let (mut drawn, mut recoveries) = (began, 0);
     while trainer.spent() < 1.0 && !stop.load(Ordering::Relaxed) {
         trainer.tick();
-        trainer.save_if_due()?;
+        if trainer.is_save_due() {
+            trainer.save()?;
+        }
         if drawn.elapsed() >= REDRAW {
             drawn = Instant::now();
             bar.set_position((trainer.spent() * BAR_LENGTH as f64) as u64);

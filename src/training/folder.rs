@@ -68,9 +68,14 @@ impl RunFolder {
         }
     }
 
+    /// Whether `path` holds a run.
+    pub fn exists(path: &Path) -> bool {
+        path.join(CHECKPOINT).exists()
+    }
+
     /// The last of `game`'s runs under `parent`.
     pub fn newest_under(parent: &Path, game: &str) -> Option<PathBuf> {
-        numbered_runs(parent, game).filter(|(_, path)| path.join(CHECKPOINT).exists()).max().map(|(_, path)| path)
+        numbered_runs(parent, game).filter(|(_, path)| Self::exists(path)).max().map(|(_, path)| path)
     }
 
     /// Opens the run in `path`, whose settings go on top of `defaults`.

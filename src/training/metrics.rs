@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::RunSettings;
-use crate::agent::{Actions, AgentSettings, Learning};
-use crate::settings::Progress;
+use crate::agent::{Actions, AgentSettings, AgentSystems, Learning};
+use crate::settings::{Config, Progress, Settings};
 
 /// Every one of the first so many games gets a row. After that the rows thin out as the run grows,
 /// so that a night's training has only a few times as many as a minute's.
@@ -15,6 +15,27 @@ const DENSE_GAMES: u64 = 1000;
 
 /// While no game ends, a row is still added each time the steps have grown by this fraction.
 const QUIET_STEPS: u64 = 200;
+
+/// Measures the agent of an `AgentPlugin`, with the default [`RunSettings`].
+pub(crate) struct MetricsPlugin;
+
+impl MetricsPlugin {
+    /// Adds the plugin, unless another that needs it has.
+    pub fn add_to(app: &mut App) {
+        if !app.is_plugin_added::<Self>() {
+            app.add_plugins(Self);
+        }
+    }
+}
+
+impl Plugin for MetricsPlugin {
+    fn build(&self, app: &mut App) {
+        let defaults = Config::new(RunSettings::keys()).expect("the run's defaults are in range");
+        app.insert_resource(RunSettings::read(&defaults, Progress::default()))
+            .init_resource::<Metrics>()
+            .add_systems(FixedPostUpdate, measure.after(AgentSystems::Learn).before(AgentSystems::Decide));
+    }
+}
 
 /// One moment of a run. Its steps are always more than the row before has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

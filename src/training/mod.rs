@@ -6,6 +6,7 @@ mod folder;
 mod metrics;
 mod model;
 mod pytorch;
+mod save_plugin;
 mod selection;
 mod settings;
 mod setup;
@@ -13,11 +14,18 @@ mod trainer;
 
 pub(crate) use checkpoint::Checkpoint;
 pub use evaluation::{Evaluation, Outcome, evaluate};
-pub(crate) use folder::RunFolder;
-pub(crate) use metrics::{Metrics, Row};
+pub(crate) use folder::{Best, RunFolder, write_atomically};
+pub(crate) use metrics::{Metrics, MetricsPlugin, Row, Scores};
 pub use model::Model;
+pub use save_plugin::SavePlugin;
+pub(crate) use save_plugin::Saving;
 pub use settings::RunSettings;
-pub(crate) use setup::preset;
 pub use setup::{Request, Setup};
+pub(crate) use setup::{nearest_preset, preset};
 pub(crate) use trainer::SavedRun;
 pub use trainer::Trainer;
+
+/// How many threads can run at once.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

@@ -4,6 +4,7 @@ use super::evaluation::{Evaluator, evaluate_on};
 use super::folder::Best;
 use super::{RunSettings, Setup};
 use crate::agent::{Stream, Values};
+use crate::settings::{Progress, Settings};
 
 /// An evaluation starts when the steps have grown by this fraction, if the last one is paid for.
 const GROWTH: u64 = 20;
@@ -52,8 +53,7 @@ impl Selection {
     /// Evaluates the final values at once, in place of any evaluation in progress.
     pub fn conclude(&mut self, last: Setup, threads: usize) -> Option<f64> {
         self.current = None;
-        let mean =
-            (self.games > 0).then(|| evaluate_on(Stream::Selection, &last, self.games, threads, || ()).mean())?;
+        let mean = selection_mean(&last, threads)?;
         Some(self.consider(last.values, mean))
     }
 
@@ -64,4 +64,10 @@ impl Selection {
         }
         mean
     }
+}
+
+/// The greedy mean by which models are compared; none if evaluation is off.
+pub(super) fn selection_mean(setup: &Setup, threads: usize) -> Option<f64> {
+    let games = RunSettings::read(&setup.config, Progress::default()).eval_games;
+    (games > 0).then(|| evaluate_on(Stream::Selection, setup, games, threads, || ()).mean())
 }

@@ -86,6 +86,11 @@ impl Setup {
 }
 
 impl Request {
+    /// Whether it names a preset, a file or an assignment.
+    pub fn changes_settings(&self) -> bool {
+        self.preset.is_some() || self.file.is_some() || !self.assignments.is_empty()
+    }
+
     /// Applies the file and then the assignments.
     pub(crate) fn apply(&self, mut config: Config) -> Result<Config, SettingsError> {
         if let Some(file) = &self.file {
@@ -109,6 +114,12 @@ pub(crate) fn preset(game: &Cabinet, name: &str) -> Result<Config, SettingsError
         config.apply(preset.settings, &format!("the preset `{}`", preset.name))?;
     }
     Ok(config)
+}
+
+/// The preset that differs least from `config`.
+pub(crate) fn nearest_preset(game: &Cabinet, config: &Config) -> (&'static str, Config) {
+    let presets = game.presets.iter().filter_map(|each| Some((each.name, preset(game, each.name).ok()?)));
+    presets.min_by_key(|(_, preset)| preset.differences(config).count()).expect("`config` was made from a preset")
 }
 
 /// Refuses settings that differ from those that a model `needs`.

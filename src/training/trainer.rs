@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use bevy::ecs::schedule::ScheduleLabel;
-use bevy::prelude::{App, IntoScheduleConfigs, World};
+use bevy::prelude::{App, Entity, IntoScheduleConfigs, World};
 use rand::RngExt;
 
 use super::folder::Best;
 use super::metrics::measure;
-use super::selection::Selection;
+use super::selection::{Selection, selection_mean};
 use super::setup::{preset, refuse_changed_model};
 use super::{Checkpoint, Metrics, Request, RunFolder, RunSettings, Setup};
 use crate::agent::{AgentSettings, AgentSystems, Learning, LearningPlugin, Policy, Stream, Values, start_learning};
@@ -34,13 +34,14 @@ pub struct Trainer {
     app: App,
     selection: Selection,
     threads: usize,
+    first_arena: Entity,
     folder: Option<RunFolder>,
     last_save: Instant,
 }
 
 /// A run as read from its folder, ready to go on.
 pub(crate) struct SavedRun {
-    game: Cabinet,
+    pub game: Cabinet,
     pub start: Checkpoint,
     pub best: Option<Best>,
     pub folder: Option<RunFolder>,
@@ -53,12 +54,20 @@ impl SavedRun {
 
     /// Opens the run in `path`, with the file and assignments of `request` on top of its settings.
     pub fn open(game: Cabinet, path: &Path, request: &Request) -> Result<Self> {
-        let (folder, mut start, best) =
+        let (folder, mut start, mut best) =
             RunFolder::open(path, game.name, preset(&game, game.presets[0].name)?, game.interface)?;
         let config = request.apply(start.config.clone())?;
         refuse_changed_model(&config, &start.config, &format!("the run in {}", path.display()))?;
         config.differences(&start.config).for_each(|key| start.metrics.mark_change(key.name));
+        let other_games = config
+            .differences(&start.config)
+            .any(|key| key.scope == Scope::Run && !["steps", "games"].contains(&key.name));
         start.config = Setup::untrained(game, config)?.config;
+        // A mean on another board, or on other seeds, is no mark to beat: measure it again.
+        if let Some(best) = best.as_mut().filter(|_| other_games) {
+            let setup = Setup { game, config: start.config.clone(), values: best.values.clone() };
+            best.mean = selection_mean(&setup, super::cores()).unwrap_or(best.mean);
+        }
         Ok(Self { game, start, best, folder: Some(folder) })
     }
 }
@@ -99,15 +108,19 @@ impl Trainer {
 
         // A resumed run has steps behind it, and so does not meet its first games again.
         let seed = Stream::Training.seed(agent.seed, start.progress.steps);
+        let mut first_arena = Entity::PLACEHOLDER;
         for index in 0..agent.arenas {
             let (mut arena, mut seeds) = (Arena::new(index), Stream::Training.generator(seed, index as u64));
             arena.practice = index >= agent.arenas - practising;
             let first = seeds.random();
             let arena = world.spawn((arena, Rematch(seeds))).id();
             start_game(world, arena, first);
+            if index == 0 {
+                first_arena = arena;
+            }
         }
         world.run_schedule(Observe);
-        Self { app, selection, threads, folder, last_save: Instant::now() }
+        Self { app, selection, threads, first_arena, folder, last_save: Instant::now() }
     }
 
     /// Advances every arena by one tick, and learns and evaluates what is due.
@@ -157,10 +170,14 @@ impl Trainer {
         folder.save(&Checkpoint::of(self.app.world_mut()), self.selection.best.as_ref())
     }
 
-    /// Saves if `save_every` has passed.
-    pub fn save_if_due(&mut self) -> Result<()> {
-        let due = self.last_save.elapsed().as_secs_f32() >= self.world().resource::<RunSettings>().save_every;
-        if due { self.save() } else { Ok(()) }
+    /// Whether `save_every` has passed since the last save.
+    pub fn is_save_due(&self) -> bool {
+        self.last_save.elapsed().as_secs_f32() >= self.world().resource::<RunSettings>().save_every
+    }
+
+    /// The first arena, which never plays practice games.
+    pub fn first_arena(&self) -> &Arena {
+        self.world().get(self.first_arena).expect("arenas last as long as the trainer")
     }
 
     /// How far the run has come.

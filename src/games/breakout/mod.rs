@@ -1,5 +1,9 @@
 //! Breakout: keep the ball in play until it has broken every brick.
 
+#[cfg(feature = "window")]
+mod controls;
+#[cfg(feature = "window")]
+mod look;
 mod pieces;
 mod rules;
 mod sensors;
@@ -37,5 +41,10 @@ impl Game for Breakout {
 
     fn rules(app: &mut App) {
         app.add_plugins((rules::plugin, sensors::plugin));
+    }
+
+    #[cfg(feature = "window")]
+    fn look(app: &mut App) {
+        app.add_plugins((look::plugin, controls::plugin));
     }
 }

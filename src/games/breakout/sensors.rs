@@ -110,14 +110,19 @@ fn describe(ball: Vec2, velocity: Vec2, bat: f32, wall: &Wall, row: &mut Vec<f32
     row.extend(sensors);
     row.push((centre_of_bricks(wall) - landing.point.x) / (FIELD.x / 2.0));
     row.extend(wall.rows.map(|row| row.standing.count_ones() as f32 / COLUMNS as f32));
-    for shift in SHIFTS {
-        let sight = if velocity.y > 0.0 { landing.sight(bat + shift as f32 * BAT_SPEED, wall) } else { None };
+    for bat in bats_in_sight(bat) {
+        let sight = if velocity.y > 0.0 { landing.sight(bat, wall) } else { None };
         row.extend(match sight {
-            Some(Sight { rising: true, .. }) => [1.0, 0.0],
-            Some(Sight { rising: false, .. }) => [0.0, 1.0],
+            Some(Sight::Rising) => [1.0, 0.0],
+            Some(Sight::Falling) => [0.0, 1.0],
             None => [0.0; 2],
         });
     }
+}
+
+/// The bat's centre for each sight line.
+pub(super) fn bats_in_sight(bat: f32) -> impl Iterator<Item = f32> {
+    SHIFTS.into_iter().map(move |shift| bat + shift as f32 * BAT_SPEED)
 }
 
 fn centre_of_bricks(wall: &Wall) -> f32 {
@@ -135,11 +140,13 @@ pub(super) struct Landing {
     ticks: f32,
 }
 
-/// The first brick on a line of sight.
-pub(super) struct Sight {
-    pub point: Vec2,
-    /// Whether it is met before the ceiling.
-    pub rising: bool,
+/// Where on a line of sight the first brick stands.
+#[derive(Clone, Copy)]
+pub(super) enum Sight {
+    /// Before the ceiling.
+    Rising,
+    /// After it.
+    Falling,
 }
 
 const RADIUS: f32 = BALL_SIZE.x / 2.0;
@@ -160,21 +167,26 @@ impl Landing {
         }
     }
 
+    /// Whether a bat centred at `bat` would be under the ball.
+    pub fn meets(&self, bat: f32) -> bool {
+        (self.point.x - bat).abs() < BAT_SIZE.x / 2.0 + RADIUS
+    }
+
     /// Looks along the line on which the ball would leave a bat centred at `bat`.
     pub fn sight(&self, bat: f32, wall: &Wall) -> Option<Sight> {
-        let offset = self.point.x - bat;
-        if offset.abs() >= BAT_SIZE.x / 2.0 + RADIUS {
+        if !self.meets(bat) {
             return None;
         }
-        let velocity = rebound(offset);
+        let velocity = rebound(self.point.x - bat);
         let ticks_per_unit = -1.0 / velocity.y;
-        let upward = wall.rows.iter().rev().map(|row| (row, self.point.y - row.corner.y - BRICK_SIZE.y - RADIUS, true));
-        let downward = wall.rows.iter().map(|row| (row, self.point.y + row.corner.y - 3.0 * RADIUS, false));
-        upward.chain(downward).filter(|(row, ..)| row.standing != 0).find_map(|(row, climb, rising)| {
+        let upward =
+            wall.rows.iter().rev().map(|row| (row, self.point.y - row.corner.y - BRICK_SIZE.y - RADIUS, Sight::Rising));
+        let downward = wall.rows.iter().map(|row| (row, self.point.y + row.corner.y - 3.0 * RADIUS, Sight::Falling));
+        upward.chain(downward).filter(|(row, ..)| row.standing != 0).find_map(|(row, climb, sight)| {
             let ticks = [climb, climb + BRICK_SIZE.y + BALL_SIZE.y].map(|climb| climb * ticks_per_unit);
             let [enter, leave] = ticks.map(|ticks| between_walls(self.point.x + velocity.x * ticks));
             let hit = row.after(self.ticks + ticks[0]).between(enter.min(leave), enter.max(leave)) != 0;
-            hit.then(|| Sight { point: Vec2::new(enter, row.corner.y + BRICK_SIZE.y / 2.0), rising })
+            hit.then_some(sight)
         })
     }
 }

@@ -1,6 +1,10 @@
 //! Snake: eat, grow, and never run into a wall or yourself.
 
+#[cfg(feature = "window")]
+mod controls;
 mod grid;
+#[cfg(feature = "window")]
+mod look;
 mod rules;
 mod sensors;
 mod settings;
@@ -38,5 +42,10 @@ impl Game for Snake {
 
     fn rules(app: &mut App) {
         app.add_plugins((rules::plugin, sensors::plugin));
+    }
+
+    #[cfg(feature = "window")]
+    fn look(app: &mut App) {
+        app.add_plugins((look::plugin, controls::plugin));
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn plugin(app: &mut App) {
         (
             steer.in_set(TickSet::Move),
             (crash, slither).chain().in_set(TickSet::Collide),
-            (eat, starve, judge_moves).chain().in_set(TickSet::Score),
+            (eat, starve, charge_for_splits).chain().in_set(TickSet::Score),
         ),
     );
 }
@@ -235,21 +235,15 @@ fn starve(
     }
 }
 
-/// Small rewards that tell at once what a move will cost hundreds of ticks later.
-fn judge_moves(
+/// Walling off free cells costs a little at once, for what it would cost hundreds of ticks later.
+fn charge_for_splits(
     snakes: Query<(&Arena, &Body, &Grid)>,
     settings: Res<SnakeSettings>,
     mut rewards: MessageWriter<Reward>,
 ) {
-    for (arena, body, grid) in snakes.iter().filter(|(_, body, _)| !body.crashed) {
-        let judgements = [
-            (grid.rooms() > body.rooms_before, settings.reward_split),
-            (body.in_left_lane[0], settings.reward_left_lane),
-        ];
-        for (applies, amount) in judgements {
-            if applies && amount != 0.0 {
-                rewards.write(arena.reward(amount));
-            }
+    for (arena, body, grid) in &snakes {
+        if !body.crashed && grid.rooms() > body.rooms_before {
+            rewards.write(arena.reward(settings.reward_split));
         }
     }
 }

@@ -32,8 +32,6 @@ settings! {
         reward_win: f32 = 1.0, REWARD, Scope::Live;
         /// The reward for each tick after which the free cells lie in more separate rooms than before.
         reward_split: f32 = 0.0, REWARD, Scope::Live;
-        /// The reward for each move in a left-hand lane, with the board seen as streets two cells wide.
-        reward_left_lane: f32 = 0.0, REWARD, Scope::Live;
     }
 }
 

@@ -1,0 +1,74 @@
+//! Where the field lies in the window, and the camera that puts it there.
+
+use bevy::camera::CameraUpdateSystems;
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+use super::{palette, place};
+
+pub(super) fn plugin(app: &mut App) {
+    app.insert_resource(ClearColor(palette::BACKDROP)).add_systems(Startup, spawn).add_systems(
+        PostUpdate,
+        frame_field
+            .before(CameraUpdateSystems)
+            .before(TransformSystems::Propagate)
+            .before(VisibilitySystems::CalculateBounds),
+    );
+}
+
+/// Logical pixels left clear around the field.
+const MARGIN: f32 = 10.0;
+
+/// Maps between the field's units and the window's logical pixels.
+#[derive(Resource, Clone, Copy, Debug)]
+pub(super) struct StageView {
+    /// The part of the window that the bars and the panel leave.
+    pub area: Rect,
+    pub field: Vec2,
+}
+
+impl Default for StageView {
+    fn default() -> Self {
+        Self { area: Rect::new(0.0, 0.0, 800.0, 600.0), field: Vec2::ONE }
+    }
+}
+
+impl StageView {
+    /// Pixels to a unit. Never zero, however small the window.
+    fn scale(&self) -> f32 {
+        ((self.area.size() - 2.0 * MARGIN).max(Vec2::ONE) / self.field).min_element()
+    }
+
+    pub fn to_field(self, pixel: Vec2) -> Vec2 {
+        (pixel - self.area.center()) / self.scale() + self.field / 2.0
+    }
+
+    pub fn to_window(self, point: Vec2) -> Vec2 {
+        (point - self.field / 2.0) * self.scale() + self.area.center()
+    }
+}
+
+#[derive(Component)]
+struct Ground;
+
+fn spawn(mut commands: Commands) {
+    commands.spawn((Camera2d, Msaa::Off, Tonemapping::None));
+    commands.spawn((Ground, Sprite::from_color(palette::FIELD, Vec2::ONE)));
+}
+
+fn frame_field(
+    view: Res<StageView>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    mut camera: Single<(&mut Transform, &mut Projection), Without<Ground>>,
+    ground: Single<(&mut Sprite, &mut Transform), With<Ground>>,
+) {
+    let centre = view.to_field(window.size() / 2.0);
+    camera.0.translation = Vec3::new(centre.x, -centre.y, 0.0);
+    if let Projection::Orthographic(projection) = &mut *camera.1 {
+        projection.scale = view.scale().recip();
+    }
+    let (mut sprite, mut transform) = ground.into_inner();
+    place(&mut sprite, &mut transform, Rect::from_corners(Vec2::ZERO, view.field), 0.0);
+}
