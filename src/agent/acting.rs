@@ -19,7 +19,7 @@ impl Plugin for ActingPlugin {
     fn build(&self, app: &mut App) {
         app.add_message::<Reward>().add_message::<GameOver>().init_resource::<Progress>().add_systems(
             self.0,
-            ((follow::<AgentSettings>, decide).chain().in_set(AgentSystems::Decide), tally.in_set(AgentSystems::Tally)),
+            (decide.in_set(AgentSystems::Decide), (follow::<AgentSettings>, tally).in_set(AgentSystems::Tally)),
         );
     }
 }
@@ -81,7 +81,7 @@ fn decide(
     }
 }
 
-fn explore(by: ExploreBy, values: &[f32], fatal: u64, random: &mut Random) -> usize {
+pub(super) fn explore(by: ExploreBy, values: &[f32], fatal: u64, random: &mut Random) -> usize {
     let actions = 0..values.len();
     match by {
         ExploreBy::Uniform => random.random_range(actions),

@@ -7,6 +7,8 @@ mod acting;
 mod adam;
 mod brain;
 mod dqn;
+#[doc(hidden)]
+pub mod drills;
 mod kernels;
 mod learning;
 mod network;
@@ -62,10 +64,10 @@ pub struct AgentPlugin {
 const ONE_GAME: &str = "arenas = 1\nupdate_every = 4\nsteps = 0";
 
 impl AgentPlugin {
-    /// An agent with these sensors and actions, for one arena.
-    pub fn new<'a>(sensors: impl IntoIterator<Item = &'a str>, actions: impl IntoIterator<Item = &'a str>) -> Self {
-        let sensors = sensors.into_iter().map(Sensor::number).collect();
-        let actions = actions.into_iter().map(String::from).collect();
+    /// An agent with these sensors and actions, for one arena. A bare name is a [`Sensor::number`].
+    pub fn new(sensors: impl IntoIterator<Item: Into<Sensor>>, actions: impl IntoIterator<Item: Into<String>>) -> Self {
+        let sensors = sensors.into_iter().map(Into::into).collect();
+        let actions = actions.into_iter().map(Into::into).collect();
         let mut config = Config::new(AgentSettings::keys()).expect("the learner's defaults are in range");
         config.apply(ONE_GAME, "the defaults").expect("the learner's defaults are in range");
         Self { interface: Interface { sensors, actions }, config }

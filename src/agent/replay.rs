@@ -23,8 +23,16 @@ pub(crate) struct Replay {
     ring: usize,
     rows: Vec<f32>,
     slots: Vec<Slot>,
-    /// How many slots each arena has ever filled.
-    filled: Vec<usize>,
+    cursors: Vec<Cursor>,
+}
+
+/// Where an arena is in its ring.
+#[derive(Clone, Copy)]
+struct Cursor {
+    /// The slot of the present position, whose step is still to come.
+    present: usize,
+    /// How many slots before it are filled.
+    filled: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -79,13 +87,13 @@ impl Replay {
             ring,
             rows: vec![0.0; arenas * ring * width],
             slots: vec![Slot::default(); arenas * ring],
-            filled: vec![0; arenas],
+            cursors: (0..arenas).map(|arena| Cursor { present: arena * ring, filled: 0 }).collect(),
         }
     }
 
     /// Remembers a finished step that led to the position `now`, and returns its slot.
     pub(super) fn push(&mut self, arena: usize, step: &Step, now: &[f32]) -> usize {
-        let slot = self.slot(arena, self.filled[arena]);
+        let slot = self.cursors[arena].present;
         let ending = step.game_over.map(|game_over| game_over.ending);
         let then = match ending {
             None => Then::More,
@@ -95,30 +103,40 @@ impl Replay {
         self.slots[slot] = Slot { reward: step.reward, action: step.action as u8, sampled: step.worth_learning, then };
         self.rows[slot * self.width..][..self.width].copy_from_slice(&step.seen);
 
-        let next = self.after(slot, arena);
-        self.slots[next] = Slot::default();
+        let next = self.advance(arena);
         self.rows[next * self.width..][..self.width].copy_from_slice(now);
         // The last position of a cut game keeps its slot, which the next game would overwrite.
-        self.filled[arena] += if then == Then::Unknown { 2 } else { 1 };
+        if then == Then::Unknown {
+            self.advance(arena);
+        }
         slot
     }
 
     /// Fills `batch` with up to `size` steps drawn at random.
     pub fn sample(&self, size: usize, horizon: Horizon, random: &mut Random, batch: &mut Batch) {
-        let draws = (0..size * DRAWS_PER_STEP).filter_map(|_| {
-            let arena = random.random_range(0..self.filled.len());
-            let filled = self.filled[arena];
-            let kept = filled.saturating_sub(self.ring - 1)..filled;
-            (!kept.is_empty()).then(|| self.slot(arena, random.random_range(kept)))
+        let draws = (0..size * DRAWS_PER_STEP).map(|_| {
+            let arena = random.random_range(0..self.cursors.len() as u32) as usize;
+            // A ring fills from its start. Its present slot, like a cut game's last, is never sampled.
+            arena * self.ring + random.random_range(0..=self.cursors[arena].filled) as usize
         });
         self.gather(draws, size, horizon, batch);
     }
 
     /// Fills `batch` with the first `size` steps in `slots` that may be sampled.
-    pub fn gather(&self, slots: impl Iterator<Item = usize>, size: usize, horizon: Horizon, batch: &mut Batch) {
+    pub fn gather(
+        &self,
+        mut slots: impl ExactSizeIterator<Item = usize>,
+        size: usize,
+        horizon: Horizon,
+        batch: &mut Batch,
+    ) {
         let Batch { rows, actions, returns, later, discounts, picks } = batch;
         picks.clear();
-        picks.extend(slots.filter(|&slot| self.slots[slot].sampled).take(size));
+        // Drawing first and looking after lets the processor wait for many cache misses at once.
+        while picks.len() < size && slots.len() > 0 {
+            picks.extend(slots.by_ref().take(size - picks.len()));
+            picks.retain(|&slot| self.slots[slot].sampled);
+        }
         actions.clear();
         actions.extend(picks.iter().map(|&slot| usize::from(self.slots[slot].action)));
         self.copy_rows(picks, rows);
@@ -137,7 +155,7 @@ impl Replay {
     /// The return from `slot`, the discount where it stops, and the slot of that position.
     fn sum_rewards(&self, mut slot: usize, horizon: Horizon) -> (f32, f32, usize) {
         let arena = slot / self.ring;
-        let present = self.slot(arena, self.filled[arena]);
+        let present = self.cursors[arena].present;
         let (mut sum, mut discount) = (0.0, 1.0);
         for _ in 0..horizon.lookahead {
             let step = self.slots[slot];
@@ -154,7 +172,6 @@ impl Replay {
         (sum, discount, slot)
     }
 
-    /// A loop of its own, so that the processor waits for many cache misses at once.
     fn copy_rows(&self, slots: &[usize], rows: &mut Vec<f32>) {
         rows.clear();
         for slot in slots {
@@ -162,8 +179,13 @@ impl Replay {
         }
     }
 
-    fn slot(&self, arena: usize, count: usize) -> usize {
-        arena * self.ring + count % self.ring
+    /// Moves an arena's present on by a slot, whose old step is forgotten.
+    fn advance(&mut self, arena: usize) -> usize {
+        let Cursor { present, filled } = self.cursors[arena];
+        let present = self.after(present, arena);
+        self.cursors[arena] = Cursor { present, filled: (filled + 1).min(self.ring as u32 - 1) };
+        self.slots[present] = Slot::default();
+        present
     }
 
     fn after(&self, slot: usize, arena: usize) -> usize {

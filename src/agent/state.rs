@@ -23,6 +23,12 @@ impl Sensor {
     }
 }
 
+impl From<&str> for Sensor {
+    fn from(name: &str) -> Self {
+        Self::number(name)
+    }
+}
+
 /// The names of what the agent sees and what it can do.
 #[derive(Resource, Clone, Debug, PartialEq)]
 pub struct Interface {

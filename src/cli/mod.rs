@@ -124,7 +124,10 @@ fn progress_bar(length: u64) -> ProgressBar {
 
 /// Prints a result. Unlike `println`, it does not panic on a closed pipe.
 fn report(text: impl std::fmt::Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{text}").context("cannot print the result")
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        printed => printed.context("cannot print the result"),
+    }
 }
 
 /// Prints to standard error, which has nowhere to report its own failure.

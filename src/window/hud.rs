@@ -41,8 +41,13 @@ pub(super) fn above(ui: &mut Ui, screen: &mut Screen) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let known = screen.memory.of(screen.session.game.name);
-            ui.label(RichText::new(format!("AI's best {}", known.agent_best)).color(ink(palette::of(Player::Agent))));
-            ui.label(RichText::new(format!("Your best {}", known.person_best)).color(ink(palette::of(Player::Person))));
+            for (player, whose, best) in
+                [(Player::Agent, "AI's", known.agent_best), (Player::Person, "Your", known.person_best)]
+            {
+                let best =
+                    if screen.stage.credit == Credit::Only(player) { best.max(screen.arena.score) } else { best };
+                ui.label(RichText::new(format!("{whose} best {best}")).color(ink(palette::of(player))));
+            }
         });
     });
 }

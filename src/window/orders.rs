@@ -124,6 +124,7 @@ fn hand_over(world: &mut World) {
     *world.resource_mut::<PersonInput>() = default();
     let mut stage = world.resource_mut::<Stage>();
     stage.player = if stage.player == Player::Agent { Player::Person } else { Player::Agent };
+    debug!("{:?} takes over", stage.player);
     stage.paused = false;
     if stage.is_over() {
         stage::restart(world, rand::random());

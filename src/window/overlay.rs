@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, screen: &mut Screen) {
                 );
             }
             Mark::Line(from, to, strength) => {
-                drop(painter.line_segment([at(from), at(to)], Stroke::new(1.5, tint(strength))))
+                painter.line_segment([at(from), at(to)], Stroke::new(1.5, tint(strength)));
             }
         }
     }

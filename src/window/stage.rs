@@ -200,7 +200,11 @@ fn tick(world: &mut World) {
 
     let Some(game_over) = world.resource::<Actions>().endings().next() else { return };
     let (ending, score) = (game_over.ending, game_over.score.unwrap_or(0));
-    debug!("{player:?} {}, scoring {score}", ending.reason());
+    debug!(
+        "{player:?} {} at tick {}, scoring {score}",
+        ending.reason(),
+        world.get::<Arena>(arena).map_or(0, |arena| arena.ticks)
+    );
     credit_score(world);
     let mut stage = world.resource_mut::<Stage>();
     (stage.phase, stage.last_ending) = (Phase::Over { seconds: 0.0 }, Some((ending, score)));

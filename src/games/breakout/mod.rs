@@ -29,6 +29,8 @@ impl Game for Breakout {
         Preset { name: "moving", settings: include_str!("../../../assets/presets/breakout/moving.toml") },
     ];
 
+    const BUNDLED: Option<&[u8]> = Some(include_bytes!("../../../model/breakout.safetensors"));
+
     type Settings = BreakoutSettings;
 
     fn sensors(settings: &BreakoutSettings) -> Vec<Sensor> {

@@ -101,7 +101,7 @@ fn describe(ball: Vec2, velocity: Vec2, bat: f32, wall: &Wall, row: &mut Vec<f32
         across(landing.point.x),
         squash(offset, 100.0),
         (offset / BAT_SIZE.x * 2.0).clamp(-1.5, 1.5),
-        (offset.abs() < BAT_SIZE.x / 2.0).into(),
+        landing.meets(bat).into(),
         squash(landing.ticks, 100.0),
         1.0 - squash(landing.ticks, 8.0),
         squash(landing.ticks - offset.abs() / BAT_SPEED, 20.0),

@@ -30,6 +30,8 @@ impl Game for Snake {
         Preset { name: "quick", settings: include_str!("../../../assets/presets/snake/quick.toml") },
     ];
 
+    const BUNDLED: Option<&[u8]> = Some(include_bytes!("../../../model/snake.safetensors"));
+
     type Settings = SnakeSettings;
 
     fn sensors(settings: &SnakeSettings) -> Vec<Sensor> {

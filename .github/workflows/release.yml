@@ -1,0 +1,39 @@
+name: Release
+
+on:
+  release:
+    types: [published]
+
+permissions:
+  contents: write
+
+jobs:
+  binary:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The oldest runner, so that the binary needs only an old C library.
+          - { os: ubuntu-22.04, platform: linux-x86_64, program: qcade }
+          - { os: macos-latest, platform: macos-arm64, program: qcade }
+          - { os: windows-latest, platform: windows-x86_64, program: qcade.exe }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      PROGRAM: ${{ matrix.program }}
+      ARCHIVE: qcade-${{ matrix.platform }}.tar.gz
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 && rustup default 1.95
+      - run: cargo build --release --locked
+      - name: Play a bundled agent
+        run: target/release/qcade eval breakout --games 5
+      - name: Attach the binary
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TAG: ${{ github.event.release.tag_name }}
+        run: |
+          tar -czf "$ARCHIVE" README.md LICENSE-MIT LICENSE-APACHE -C target/release "$PROGRAM"
+          gh release upload "$TAG" "$ARCHIVE" --clobber

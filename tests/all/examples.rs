@@ -1,0 +1,85 @@
+//! The two examples, which use the crate from outside.
+
+use bevy::prelude::*;
+use qcade::training::{Sandbox, Trainer, evaluate};
+
+use crate::product::{fixture, setup};
+
+#[path = "../../examples/cartpole.rs"]
+#[allow(dead_code)]
+mod cartpole;
+
+use cartpole::{Cart, CartPole};
+
+#[test]
+fn cartpole_follows_gymnasiums_own_trajectories() {
+    let mut reader = csv::Reader::from_path(fixture("cartpole.csv")).unwrap();
+    let lines: Vec<(Option<usize>, [f64; 4], u8)> = reader.deserialize().map(Result::unwrap).collect();
+    let games: Vec<_> = lines.chunk_by(|_, next| next.0.is_some()).collect();
+    assert_eq!(games.len(), 6);
+    for lines in games {
+        let mut game = Sandbox::new(&setup::<CartPole>("default", ""), 1);
+        game.world().query::<&mut Cart>().single_mut(game.world()).unwrap().state = lines[0].1;
+        for (action, state, terminated) in &lines[1..] {
+            assert_eq!(game.tick(action.unwrap()).1.is_some(), *terminated == 1);
+            assert!(
+                game.get::<Cart>().state.iter().zip(state).all(|(ours, theirs)| (ours - theirs).abs() < 1e-6),
+                "{state:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn cartpole_is_solved() {
+    let mut trainer = Trainer::new(setup::<CartPole>("default", ""), 1);
+    trainer.run();
+    assert!(evaluate(&trainer.best(), 100, 1, || ()).mean() >= 475.0);
+}
+
+#[cfg(feature = "window")]
+#[path = "../../examples/own_app.rs"]
+#[allow(dead_code)]
+mod own_app;
+
+#[cfg(feature = "window")]
+#[test]
+fn flappy_is_hard_for_random_play_and_its_agent_learns_saves_and_reloads() {
+    use qcade::prelude::*;
+    use qcade::settings::{Config, Progress};
+
+    let launch = |folder: &std::path::Path| {
+        let mut app = App::new();
+        app.add_plugins((own_app::game, own_app::agent, SavePlugin(folder.into())))
+            .init_resource::<ButtonInput<KeyCode>>()
+            .update();
+        app
+    };
+    // The mean score of the games that end within `ticks`.
+    let play = |app: &mut App, ticks: u32| {
+        let (mut cursor, mut scores) = (app.world().resource::<Messages<GameOver>>().get_cursor_current(), Vec::new());
+        for _ in 0..ticks {
+            app.world_mut().run_schedule(FixedUpdate);
+            app.world_mut().run_schedule(FixedPostUpdate);
+            scores.extend(cursor.read(app.world().resource()).filter_map(|game_over| game_over.score));
+        }
+        scores.iter().sum::<u32>() as f32 / scores.len() as f32
+    };
+
+    let (scratch, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut random = launch(scratch.path());
+    random.world_mut().resource_mut::<Config>().set("exploration", 1).unwrap();
+    assert!(play(&mut random, 10_000) < 1.0);
+
+    let mut first = launch(folder.path());
+    play(&mut first, 200_000);
+    first.world_mut().write_message(AppExit::Success);
+    first.update();
+    let progress = *first.world().resource::<Progress>();
+    drop(first);
+
+    let mut second = launch(folder.path());
+    assert_eq!(*second.world().resource::<Progress>(), progress);
+    // The pipes are not seeded, so the mark is far below what it usually scores.
+    assert!(play(&mut second, 60_000) > 3.0);
+}

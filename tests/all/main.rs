@@ -1,0 +1,14 @@
+//! The integration tests, in one binary so that they link once.
+#![allow(clippy::unwrap_used)]
+
+mod breakout;
+mod cli;
+mod examples;
+mod learning;
+mod models;
+mod product;
+mod runs;
+mod settings;
+mod snake;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;
