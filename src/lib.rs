@@ -1,4 +1,4 @@
-//! qcade
+#![doc = include_str!("../README.md")]
 
 pub mod agent;
 pub mod arena;
@@ -21,3 +21,8 @@ pub mod prelude {
     pub use crate::window::PanelPlugin;
     pub use crate::{Arcade, settings};
 }
+
+/// Compiles the program in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/adding-a-game.md")]
+struct AddingAGame;

@@ -100,7 +100,9 @@ impl Replay {
             Some(Ending::Cut(_)) => Then::Unknown,
             Some(Ending::Won(_) | Ending::Lost(_)) => Then::Nothing,
         };
-        self.slots[slot] = Slot { reward: step.reward, action: step.action as u8, sampled: step.worth_learning, then };
+        // The step that wins or loses is always worth learning from.
+        let sampled = step.worth_learning || then == Then::Nothing;
+        self.slots[slot] = Slot { reward: step.reward, action: step.action as u8, sampled, then };
         self.rows[slot * self.width..][..self.width].copy_from_slice(&step.seen);
 
         let next = self.advance(arena);

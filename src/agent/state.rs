@@ -88,7 +88,8 @@ impl Observations {
         self.notes[arena].fatal |= 1 << action;
     }
 
-    /// After [`set`](Self::set), keeps the step taken from this position out of the samples.
+    /// After [`set`](Self::set), keeps the step taken from this position out of the samples,
+    /// unless it wins or loses the game.
     pub fn skip_step(&mut self, arena: usize) {
         self.notes[arena].worth_learning = false;
     }

@@ -180,17 +180,18 @@ fn a_return_stops_at_the_lookahead_the_present_or_the_ending_and_only_a_cut_boot
 }
 
 #[test]
-fn skipped_steps_and_overwritten_ones_are_never_sampled() {
+fn overwritten_steps_and_skipped_ones_that_end_nothing_are_never_sampled() {
     let mut replay = Replay::new(16, 1, 1);
     for position in 0..100u8 {
-        let step = Step { seen: vec![position.into()], worth_learning: position % 2 == 0, ..default() };
+        let game_over = (position == 91).then_some(GameOver { arena: 0, ending: Ending::Won(""), score: None });
+        let step = Step { seen: vec![position.into()], worth_learning: position % 2 == 0, game_over, ..default() };
         replay.push(0, &step, &[f32::from(position + 1)]);
     }
     let mut batch = Batch::default();
     replay.sample(500, Horizon { gamma: 1.0, lookahead: 1 }, &mut Random::seed_from_u64(1), &mut batch);
     batch.rows.sort_by(f32::total_cmp);
     batch.rows.dedup();
-    assert_eq!(batch.rows, [84.0, 86.0, 88.0, 90.0, 92.0, 94.0, 96.0, 98.0]);
+    assert_eq!(batch.rows, [84.0, 86.0, 88.0, 90.0, 91.0, 92.0, 94.0, 96.0, 98.0]);
 }
 
 /// Shapes that meet every size of tile, padded rows, and more than one chunk.

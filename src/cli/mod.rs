@@ -7,11 +7,13 @@ mod train;
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use self::args::{Cli, Command, List, Play};
 use crate::arena::{Cabinet, Game};
@@ -108,11 +110,15 @@ fn list_settings(game: Cabinet, args: List) -> Result<()> {
 }
 
 /// A flag that Ctrl-C and SIGTERM raise, so that the run can be saved before the program ends.
+/// A second signal ends it at once, which leaves the last save whole.
 fn stop_requests() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    let raised = flag.clone();
-    ctrlc::set_handler(move || raised.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
-    Ok(flag)
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, 1, stop.clone())
+            .and_then(|_| flag::register(signal, stop.clone()))
+            .context("cannot catch Ctrl-C")?;
+    }
+    Ok(stop)
 }
 
 /// A bar on standard error, drawn only on a terminal.

@@ -48,10 +48,11 @@ pub(super) fn run(game: Cabinet, args: Train) -> Result<()> {
         }
     }
     let interrupted = trainer.spent() < 1.0;
+    trainer.save()?;
     if !interrupted {
         trainer.conclude();
+        trainer.save()?;
     }
-    trainer.save()?;
     bar.finish_and_clear();
 
     let (progress, seconds) = (trainer.progress(), began.elapsed().as_secs_f64());

@@ -73,6 +73,11 @@ impl RunFolder {
         path.join(CHECKPOINT).exists()
     }
 
+    /// Whether the run in `path` is open, here or in another process.
+    pub fn is_in_use(path: &Path) -> bool {
+        File::open(path.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// The last of `game`'s runs under `parent`.
     pub fn newest_under(parent: &Path, game: &str) -> Option<PathBuf> {
         numbered_runs(parent, game).filter(|(_, path)| Self::exists(path)).max().map(|(_, path)| path)
@@ -101,11 +106,13 @@ impl RunFolder {
             checkpoint.metrics.rows.retain(|row| row.steps <= checkpoint.progress.steps);
         }
         let best = path.join(BEST);
-        let best = best.exists().then(|| Model::open(&best)).transpose()?.map(|model| {
+        let best = best.exists().then(|| {
+            let model = Model::open(&best)?;
             ensure!(model.values.shape() == checkpoint.brain.online.shape(), "{} belongs to another run", model.name);
             Ok(Best { mean: model.header.and_then(|header| header.mean).unwrap_or(f64::MIN), values: model.values })
         });
-        Ok((folder, checkpoint, best.transpose()?))
+        let best = best.transpose().with_context(|| format!("move {BEST} away to resume without it"))?;
+        Ok((folder, checkpoint, best))
     }
 
     pub fn path(&self) -> &Path {

@@ -48,9 +48,9 @@ pub(crate) struct Saving {
 
 impl Saving {
     fn check<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
-        let error = result.as_ref().err().map(|error| format!("The agent is not being saved: {error:#}"));
+        let error = result.as_ref().err().map(|error| format!("{error:#}"));
         if let (None, Some(error)) = (&self.error, &error) {
-            eprintln!("{error}");
+            eprintln!("The agent is not being saved: {error}");
         }
         self.error = error;
         result.ok()

@@ -135,13 +135,19 @@ pub(crate) fn refuse_changed_model(config: &Config, needs: &Config, model: &str)
     }
 }
 
-/// A preset with what `model` needs. A model from elsewhere gets the first preset with its inputs.
+/// The preset whose model is most like `model`, with what that needs. A model from elsewhere gets
+/// the first preset with its inputs.
 fn settings_for(game: &Cabinet, model: &Model) -> Result<Config> {
     let presets: Vec<Config> = game.presets.iter().map(|each| preset(game, each.name)).collect::<Result<_, _>>()?;
     let sensors = |config: &Config| (game.interface)(config).sensors.len();
     let mut config = presets[0].clone();
     if model.header.is_some() {
-        config.adopt_model_settings(&model.saved_settings(game.name, config.clone())?);
+        let saved = model.saved_settings(game.name, config.clone())?;
+        let misfits = |preset: &&Config| preset.differences(&saved).filter(|key| key.scope == Scope::Model).count();
+        // Other sensors mean other rewards, which the model's values must go on meaning.
+        let nearest = presets.iter().min_by_key(|preset| (sensors(preset) != model.values.sensors(), misfits(preset)));
+        config = nearest.unwrap_or(&config).clone();
+        config.adopt_model_settings(&saved);
     } else if let Some(matching) = presets.iter().find(|preset| sensors(preset) == model.values.sensors()) {
         config = matching.clone();
     } else {

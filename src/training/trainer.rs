@@ -66,7 +66,12 @@ impl SavedRun {
         // A mean on another board, or on other seeds, is no mark to beat: measure it again.
         if let Some(best) = best.as_mut().filter(|_| other_games) {
             let setup = Setup { game, config: start.config.clone(), values: best.values.clone() };
-            best.mean = selection_mean(&setup, super::cores()).unwrap_or(best.mean);
+            let unmeasured = || {
+                SettingsError(
+                    "eval_games = 0 would leave this run's best model behind its training: keep it above 0".into(),
+                )
+            };
+            best.mean = selection_mean(&setup, super::cores()).ok_or_else(unmeasured)?;
         }
         Ok(Self { game, start, best, folder: Some(folder) })
     }

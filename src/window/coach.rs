@@ -20,11 +20,16 @@ const LONGEST_CATCH_UP: Duration = Duration::from_millis(50);
 /// How often an idle trainer looks whether a save is due.
 const IDLE: Duration = Duration::from_secs(1);
 
+/// Single ticks that may wait their turn. A stage that asks faster than they are played is slowed.
+const MOST_OWED: u32 = 200;
+
 pub(super) struct Coach {
     trainer: Trainer,
     mailbox: Arc<Mutex<Mailbox>>,
     pace: Pace,
     last_tick: Instant,
+    /// Single ticks asked for and not yet played.
+    owed: u32,
     /// How many budgets may be spent before resting.
     budgets: f64,
     /// The first arena's game so far.
@@ -46,6 +51,7 @@ impl Coach {
             mailbox,
             pace,
             last_tick: Instant::now(),
+            owed: 0,
             budgets: 1.0,
             seed: trainer.first_arena().seed(),
             actions: Vec::new(),
@@ -101,6 +107,7 @@ impl Coach {
         let ticks = self.trainer.progress().steps as f32 / settings.arenas as f32 * settings.repeat as f32;
         let rate = match self.pace {
             _ if self.is_resting() => return None,
+            _ if self.owed > 0 => f32::INFINITY,
             Pace::Paused => return None,
             _ if self.is_refilling() => f32::INFINITY,
             Pace::Steady(rate) => rate,
@@ -118,8 +125,11 @@ impl Coach {
             }
             Command::Pace(pace) => self.pace = pace,
             Command::Step if self.is_resting() => {}
-            Command::Step => self.tick(),
+            Command::Step => self.owed = MOST_OWED.min(self.owed + 1),
             Command::Follow(follow) => {
+                if self.moves.is_some() {
+                    self.owed = 0;
+                }
                 let so_far = self.actions.iter().map(|&action| Move::Act(action));
                 self.moves = follow.then(|| [Move::Start(self.seed)].into_iter().chain(so_far).collect());
             }
@@ -132,6 +142,7 @@ impl Coach {
 
     fn tick(&mut self) {
         self.trainer.tick();
+        self.owed = self.owed.saturating_sub(1);
         self.unsaved = true;
 
         let action = self.trainer.world().resource::<Actions>().get(0) as u8;
@@ -147,6 +158,7 @@ impl Coach {
         }
 
         if self.is_resting() {
+            self.save();
             self.trainer.conclude();
             self.save();
         }

@@ -107,13 +107,20 @@ impl Opening {
             Some(_) => Source::fixed(game, &request)?,
             None => Source::Learning,
         };
-        let folder = request.model.as_ref().filter(|path| path.is_dir() && request.preset.is_none());
+        // With other settings the run is only watched: training it so would change it for good.
+        let folder = request.model.as_ref().filter(|path| path.is_dir() && !request.changes_settings());
         let resumed = folder.and_then(|path| {
             notices.unless(SavedRun::open(game, path, &request), "Playing the run's model, without training it")
         });
         let (run, source) = match resumed {
             Some(run) => (run, Source::Learning),
             None if request.changes_settings() => {
+                if let Some(last) = memory.of(game.name).run {
+                    notices.add(format!(
+                        "These settings start a new run. The last one opens with: --model \"{}\"",
+                        last.display()
+                    ));
+                }
                 (SavedRun::new(Setup::new(game, &Request { model: None, ..request })?), source)
             }
             None => (Session::last_run(game, &memory, &mut notices)?, source),
@@ -149,7 +156,8 @@ impl Opening {
     }
 }
 
-fn remember(memory: Res<Memory>, mut notices: ResMut<Notices>) {
+fn remember(memory: Res<Memory>, mut notices: ResMut<Notices>, entities: &bevy::ecs::entity::Entities) {
+    trace!("{} entities", entities.count_spawned());
     if memory.is_changed() {
         notices.unless(memory.save(), "Best scores are not being saved");
     }

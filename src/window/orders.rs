@@ -12,7 +12,7 @@ use super::memory::Memory;
 use super::panel::Notices;
 use super::session::{Backstage, Session, Source};
 use super::stage::{self, Stage};
-use crate::arena::{Cabinet, Player};
+use crate::arena::{Arena, Cabinet, Player};
 use crate::settings::{Config, Value};
 use crate::training::{Request, SavedRun, Setup};
 
@@ -67,6 +67,7 @@ fn carry_out(world: &mut World, order: Order) -> Result<()> {
     match order {
         Order::HandOver => hand_over(world),
         Order::Pause(paused) => {
+            world.resource_mut::<PersonInput>().taps.clear();
             let mut stage = world.resource_mut::<Stage>();
             stage.paused = paused;
             stage.count_down();
@@ -108,7 +109,9 @@ fn carry_out(world: &mut World, order: Order) -> Result<()> {
             world.insert_resource(config);
         }
         Order::NewRun(config) => {
-            let mut new = start_session(world, SavedRun::new(Setup::untrained(game, config)?));
+            let run = SavedRun::new(Setup::untrained(game, config)?);
+            world.resource_mut::<Memory>().of_mut(game.name).run = None;
+            let mut new = start_session(world, run);
             new.panel.inherit(&mut world.resource_mut::<Session>().panel);
             return take_stage(world, new).link.stop();
         }
@@ -129,7 +132,12 @@ fn hand_over(world: &mut World) {
     if stage.is_over() {
         stage::restart(world, rand::random());
     }
-    world.resource_mut::<Stage>().count_down();
+    let mut stage = world.resource_mut::<Stage>();
+    stage.count_down();
+    let (arena, player) = (stage.arena, stage.player);
+    if let Some(mut arena) = world.get_mut::<Arena>(arena) {
+        arena.player = player;
+    }
 }
 
 fn set_pace(world: &mut World, pace: Pace) {

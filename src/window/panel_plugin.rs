@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
-use super::panel::{self, Learner, Mind, Notices, PanelState, Speedometer};
+use super::panel::{self, Learner, Mind, Notices, PanelState, Speedometer, Troubles};
 use crate::agent::Learning;
 use crate::settings::{Config, Progress};
 use crate::training::{Metrics, MetricsPlugin, Saving};
@@ -23,8 +23,7 @@ impl Plugin for PanelPlugin {
         MetricsPlugin::add_to(app);
         let config = app.world().get_resource::<Config>().expect("add AgentPlugin before PanelPlugin");
         let state = PanelState::new(config, config.clone());
-        app.insert_resource(OwnPanel { state, speed: default(), notices: default(), recoveries: 0 })
-            .add_systems(Update, gather_notices)
+        app.insert_resource(OwnPanel { state, speed: default(), notices: default(), troubles: default() })
             .add_systems(EguiPrimaryContextPass, draw);
     }
 }
@@ -37,16 +36,7 @@ struct OwnPanel {
     state: PanelState,
     speed: Speedometer,
     notices: Notices,
-    recoveries: u64,
-}
-
-fn gather_notices(learning: Res<Learning>, saving: Option<Res<Saving>>, mut own: ResMut<OwnPanel>) {
-    if std::mem::replace(&mut own.recoveries, learning.recoveries) < learning.recoveries {
-        own.notices.add(Learning::RECOVERED);
-    }
-    if let Some(error) = saving.as_ref().and_then(|saving| saving.error.as_ref()) {
-        own.notices.add(error);
-    }
+    troubles: Troubles,
 }
 
 fn draw(
@@ -54,9 +44,11 @@ fn draw(
     own: ResMut<OwnPanel>,
     (mut config, mut metrics, progress): (ResMut<Config>, ResMut<Metrics>, Res<Progress>),
     (real, mut time): (Res<Time<Real>>, ResMut<Time<Virtual>>),
+    (learning, saving): (Res<Learning>, Option<Res<Saving>>),
     mind: Mind,
 ) -> Result {
     let own = own.into_inner();
+    own.troubles.report(learning.recoveries, saving.and_then(|saving| saving.error.clone()), &mut own.notices);
     own.speed.note(real.elapsed_secs_f64(), progress.steps);
     let learner = Learner {
         config: &config,
@@ -68,7 +60,7 @@ fn draw(
     let mut changes = Vec::new();
     panel::side(&mut panel::root(contexts.ctx_mut()?), |ui| {
         own.notices.show(ui);
-        ui.heading("An AI is learning this game");
+        ui.heading(if learning.is_refilling() { panel::REFILLING } else { "An AI is learning this game" });
         let mut fast = time.relative_speed() > 1.0;
         if ui.add(egui::Checkbox::new(&mut fast, "Fast-forward")).changed() {
             time.set_relative_speed(if fast { FAST_FORWARD } else { 1.0 });

@@ -51,10 +51,12 @@ impl Screen<'_, '_> {
         panel::training::confirm_new_run(ui, self);
 
         let context = ui.ctx();
+        // Tab would leave a button holding the keyboard, which belongs to the game unless text is being typed.
+        let typing = context.text_edit_focused();
+        if !typing {
+            context.memory_mut(egui::Memory::stop_text_input);
+        }
         let asking = self.session.panel.proposal.is_some() || egui::Popup::is_any_open(context);
-        *self.gate = Gate {
-            keyboard: asking || context.egui_wants_keyboard_input(),
-            pointer: asking || context.dragged_id().is_some(),
-        };
+        *self.gate = Gate { keyboard: asking || typing, pointer: asking || context.dragged_id().is_some() };
     }
 }

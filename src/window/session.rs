@@ -8,8 +8,8 @@ use bevy::prelude::*;
 use super::Look;
 use super::link::{Command, Link, Move, Pace};
 use super::memory::Memory;
-use super::panel::{Notices, PanelState, Speedometer};
-use crate::agent::{Learning, Values};
+use super::panel::{Notices, PanelState, Speedometer, Troubles};
+use crate::agent::Values;
 use crate::arena::Cabinet;
 use crate::settings::{Config, Progress, SettingsError, Value};
 use crate::training::{Best, Metrics, Request, RunFolder, SavedRun, Setup, nearest_preset, preset};
@@ -37,8 +37,7 @@ pub(super) struct Session {
     /// The followed arena's moves that the stage has yet to show.
     pub moves: VecDeque<Move>,
     pub panel: PanelState,
-    recoveries: u64,
-    save_error: Option<String>,
+    troubles: Troubles,
 }
 
 /// The sessions of the games that are not on the stage. Their trainers are paused.
@@ -84,7 +83,8 @@ impl Session {
             run.folder = notices.unless(folder, "This run will not be saved");
         }
         let folder = run.folder.as_ref().and_then(|folder| std::path::absolute(folder.path()).ok());
-        if folder.is_some() {
+        // A run that another window has open stays the one to come back to.
+        if folder.is_some() && !memory.of(game.name).run.is_some_and(|last| RunFolder::is_in_use(&last)) {
             memory.of_mut(game.name).run.clone_from(&folder);
         }
 
@@ -107,8 +107,7 @@ impl Session {
             source: Source::Learning,
             agent_rate: look.agent_rate,
             moves: VecDeque::new(),
-            recoveries: 0,
-            save_error: None,
+            troubles: default(),
             link: Link::start(run, pace),
         }
     }
@@ -168,13 +167,7 @@ impl Session {
                 (false, true) => Status::Refilling,
                 (false, false) => Status::Learning,
             };
-            if std::mem::replace(&mut self.recoveries, report.recoveries) < report.recoveries {
-                notices.add(Learning::RECOVERED);
-            }
-            if let (None, Some(error)) = (&self.save_error, &report.save_error) {
-                notices.add(format!("The run is not being saved, and its last good save is kept: {error}"));
-            }
-            self.save_error = report.save_error;
+            self.troubles.report(report.recoveries, report.save_error, notices);
         }
         self.speed.note(now, self.progress.steps);
         if self.link.is_dead() && std::mem::replace(&mut self.status, Status::Dead) != Status::Dead {

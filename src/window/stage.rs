@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::link::{Command, Move};
+use super::link::{Command, Move, Pace};
 use super::memory::Memory;
 use super::panel::Notices;
 use super::session::{Session, Status};
@@ -117,7 +117,10 @@ pub(super) fn set_scene(world: &mut World) {
     let (old, player) = (world.resource::<Stage>().arena, world.resource::<Stage>().player);
     let _ = world.try_despawn(old);
     seat(world);
-    let arena = world.spawn(Arena::new(0)).id();
+    let mut arena = Arena::new(0);
+    arena.player = player;
+    let arena = world.spawn(arena).id();
+    world.insert_resource(PersonInput::default());
     world.insert_resource(Stage::new(arena, player));
     restart(world, rand::random());
     world.resource_mut::<Stage>().count_down();
@@ -193,9 +196,6 @@ fn tick(world: &mut World) {
     let (arena, player) = (stage.arena, stage.player);
     let alone = [Credit::Unplayed, Credit::Only(player)].contains(&stage.credit);
     (stage.credit, stage.ticked) = (if alone { Credit::Only(player) } else { Credit::Shared }, true);
-    if let Some(mut arena) = world.get_mut::<Arena>(arena) {
-        arena.player = player;
-    }
     world.run_schedule(Tick);
 
     let Some(game_over) = world.resource::<Actions>().endings().next() else { return };
@@ -238,7 +238,7 @@ pub(super) fn set_lock(world: &mut World, locked: bool) {
     let mut session = world.resource_mut::<Session>();
     session.moves.clear();
     session.link.send(Command::Follow(locked));
-    session.link.send(Command::Pace(if locked { super::link::Pace::Paused } else { session.pace }));
+    session.link.send(Command::Pace(if locked { Pace::Paused } else { session.pace }));
 }
 
 fn repeat_trainers_move(mut stage: ResMut<Stage>, mut control: Single<&mut Control>) {

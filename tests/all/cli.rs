@@ -39,6 +39,8 @@ fn a_pytorch_model_can_be_trained_on() {
     std::fs::copy(fixture("pytorch/deep.pth"), home.path().join("model.pth")).unwrap();
     json(home.path(), "train snake --model model.pth --games 2 --out more");
     assert!(std::fs::read_to_string(home.path().join("more/settings.toml")).unwrap().contains("hidden = [6, 6, 6]"));
+    json(home.path(), "train snake --model more --games 1 --out again");
+    assert!(std::fs::read_to_string(home.path().join("again/settings.toml")).unwrap().contains("reward_food = 10.0"));
 }
 
 #[test]

@@ -116,6 +116,7 @@ fn a_run_saved_in_format_1_opens_whole_and_trains_on() {
     }
     let rows = check_metrics(&home.path().join("run"));
     assert!(json(home.path(), "eval snake --model run")["mean"].as_f64() > Some(15.0));
+    refused(home.path(), "train snake --resume --out run --set eval_games=0", 2, &["best model"]);
     refused(home.path(), "train snake --resume --out run --set hidden=[9]", 2, &["does not fit"]);
 
     let more = json(home.path(), "train snake --resume --out run --steps 70400");

@@ -200,7 +200,10 @@ proptest! {
                 let near: Vec<_> = after.iter().filter(|room| beside(head).iter().any(|cell| room.contains(cell))).collect();
                 let reaches = |cell: &IVec2| near.iter().any(|room| room.contains(cell));
                 let largest = near.iter().map(|room| room.len()).max().unwrap_or(0);
+                let wait = |room: &HashSet<IVec2>| moved.iter().rev().position(|&cell| beside(cell).iter().any(|cell| room.contains(cell))).unwrap();
+                let slack = near.iter().map(|room| room.len() as f32 - wait(room) as f32).reduce(f32::max);
                 let expected = [
+                    ("room to wait", slack.map_or(-1.0, |slack| slack / (slack.abs() + 6.0))),
                     ("safe", 1.0),
                     ("room left", largest as f32 / (width * height - moved.len() as i32) as f32),
                     ("splits a room", (after.len() > before.len()).into()),

@@ -24,6 +24,15 @@ impl Cells {
         DIRECTIONS.iter().any(|&direction| self.contains(cell + direction))
     }
 
+    /// The cells of a board of `size` that lie beside these.
+    pub fn border(&self, size: IVec2) -> impl Iterator<Item = IVec2> {
+        self.0.windows(3).zip(0..size.y).flat_map(move |(rows, y)| {
+            let beside = (rows[0] | rows[2] | rows[1] << 1 | rows[1] >> 1) & !rows[1] & u64::MAX >> (64 - size.x);
+            let rest = std::iter::successors(Some(beside), |bits| Some(bits & bits.wrapping_sub(1)));
+            rest.take_while(|&bits| bits != 0).map(move |bits| IVec2::new(bits.trailing_zeros() as i32, y))
+        })
+    }
+
     fn flip(&mut self, cell: IVec2) {
         self.0[cell.y as usize + 1] ^= 1 << cell.x;
     }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::grid::{DIRECTIONS, Grid};
+use super::grid::{Cells, DIRECTIONS, Grid};
 use super::{Body, Cell, Snake, SnakeSettings};
 use crate::games::SensorSet;
 use crate::prelude::*;
@@ -47,13 +47,14 @@ const WHOLE_POSITION: [&str; 16] = [
     "odd width and height",
 ];
 
-const EACH_MOVE: [&str; 9] = [
+const EACH_MOVE: [&str; 10] = [
     "safe",
     "eats",
     "room left",
     "all in one room",
     "splits a room",
     "tail reachable",
+    "room to wait",
     "food reachable",
     "right-hand lane",
     "been there since food",
@@ -185,7 +186,7 @@ impl Position<'_> {
         if !eats {
             grid.flip(self.tail);
         }
-        let reach = Reach::from(&grid, head, if eats { self.tail } else { self.next_tail }, self.food);
+        let reach = self.reach(&grid, head, if eats { self.tail } else { self.next_tail });
         [
             1.0,
             eats.into(),
@@ -193,10 +194,37 @@ impl Position<'_> {
             (reach.largest_room == grid.free_count()).into(),
             (grid.rooms() > self.grid.rooms()).into(),
             reach.tail.into(),
+            reach.slack.map_or(-1.0, |slack| slack as f32 / (slack.abs() + 6) as f32),
             (eats || reach.food).into(),
             grid.is_right_lane(head, heading).into(),
             (self.body.entered(self.grid, head) > self.body.last_meal).into(),
         ]
+    }
+
+    /// Looks into the rooms of `grid` that lie next to `head`, when the tail is at `tail`.
+    fn reach(&self, grid: &Grid, head: IVec2, tail: IVec2) -> Reach {
+        let mut reach = Reach::default();
+        let mut look = |room: &Cells, size: i32| {
+            let touches_tail = room.touches(tail);
+            let laid = |cell| if cell == head { self.body.moves + 1 } else { self.body.entered(grid, cell) };
+            let oldest = if touches_tail { None } else { room.border(grid.size()).map(laid).min() };
+            let wait = oldest.map_or(0, |oldest| (oldest - laid(tail)) as i32);
+            reach.largest_room = reach.largest_room.max(size);
+            reach.tail |= touches_tail;
+            reach.food |= room.contains(self.food);
+            reach.slack = reach.slack.max(Some(size - wait));
+        };
+        let mut doors = DIRECTIONS.map(|direction| Some(head + direction).filter(|&door| grid.is_free(door)));
+        while let Some(&door) = doors.iter().flatten().next() {
+            if grid.rooms() == 1 {
+                look(grid.free(), grid.free_count());
+                break;
+            }
+            let (room, size) = grid.room(door);
+            look(&room, size);
+            doors = doors.map(|door| door.filter(|&door| !room.contains(door)));
+        }
+        reach
     }
 }
 
@@ -206,22 +234,6 @@ struct Reach {
     largest_room: i32,
     tail: bool,
     food: bool,
-}
-
-impl Reach {
-    fn from(grid: &Grid, head: IVec2, tail: IVec2, food: IVec2) -> Self {
-        let mut doors = DIRECTIONS.map(|direction| Some(head + direction).filter(|&door| grid.is_free(door)));
-        if grid.rooms() == 1 && doors.iter().any(Option::is_some) {
-            return Self { largest_room: grid.free_count(), tail: grid.free().touches(tail), food: true };
-        }
-        let mut reach = Self::default();
-        while let Some(&door) = doors.iter().flatten().next() {
-            let (room, size) = grid.room(door);
-            reach.largest_room = reach.largest_room.max(size);
-            reach.tail |= room.touches(tail);
-            reach.food |= room.contains(food);
-            doors = doors.map(|door| door.filter(|&door| !room.contains(door)));
-        }
-        reach
-    }
+    /// The most by which a room's cells outnumber the ticks until the tail comes to its edge.
+    slack: Option<i32>,
 }

@@ -19,7 +19,7 @@ settings! {
         /// The shortest and the longest side of the practice boards, where endgames come quickly.
         practice_sides: [i32; 2] = [6, 20], SIDES, Scope::Run;
         /// The chance that a side of a practice board is odd.
-        practice_odd: f32 = 0.0, Kind::Real(0.0, 1.0), Scope::Run;
+        practice_odd: f32 = 0.0, Kind::Real(0.0, 1.0), Scope::Live;
         /// When an agent starves: after `board`, twice as many ticks without food as there are
         /// cells; after `length`, a game of 100 ticks for each segment and one more; or after
         /// `hundred`, 100 ticks without food.

@@ -9,7 +9,7 @@ pub(super) mod training;
 use bevy_egui::egui::{self, RichText, Ui};
 
 pub(super) use mind::Mind;
-pub(super) use notices::Notices;
+pub(super) use notices::{Notices, Troubles};
 pub(super) use sliders::{folded_settings, main_sliders};
 
 use super::palette::{self, ink};
@@ -18,6 +18,9 @@ use crate::training::Metrics;
 
 /// The window's size in points at which the panel is drawn at its natural size. Larger windows zoom.
 const NATURAL: egui::Vec2 = egui::vec2(1280.0, 720.0);
+
+/// The heading while a resumed run plays without learning.
+pub(super) const REFILLING: &str = "Refilling its memory…";
 
 /// A learner, as the panel shows it.
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use bevy::prelude::Resource;
 use bevy_egui::egui::{self, Ui};
 
+use crate::agent::Learning;
 use crate::window::palette::{self, ink};
 
 const MOST: usize = 4;
@@ -35,5 +36,24 @@ impl Notices {
             });
             !dismissed.inner
         });
+    }
+}
+
+/// What has been said of a learner's troubles, so that each is said once.
+#[derive(Default)]
+pub(in crate::window) struct Troubles {
+    recoveries: u64,
+    save_error: Option<String>,
+}
+
+impl Troubles {
+    pub fn report(&mut self, recoveries: u64, save_error: Option<String>, notices: &mut Notices) {
+        if recoveries > self.recoveries {
+            notices.add(Learning::RECOVERED);
+        }
+        if let (None, Some(error)) = (&self.save_error, &save_error) {
+            notices.add(format!("The run is not being saved, and its last good save is kept: {error}"));
+        }
+        *self = Self { recoveries, save_error };
     }
 }

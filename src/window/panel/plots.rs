@@ -159,7 +159,7 @@ impl Plots {
         };
 
         let name = match self.quantity {
-            Quantity::Score => "running mean",
+            Quantity::Score => "mean",
             Quantity::Loss => "loss",
             Quantity::Exploration => "exploration",
         };

@@ -9,10 +9,10 @@ use crate::window::palette::{self, ink};
 /// The settings that are never folded away.
 const MAIN: [&str; 2] = ["learning_rate", "exploration"];
 
-const LABEL_WIDTH: f32 = 108.0;
+const LABEL_WIDTH: f32 = 116.0;
 
 /// Room for a slider's number and the button beside it.
-const NUMBER_WIDTH: f32 = 108.0;
+const NUMBER_WIDTH: f32 = 102.0;
 
 /// A live setting and its new value.
 pub(in crate::window) type Change = (&'static str, Value);
@@ -96,7 +96,8 @@ fn row(ui: &mut Ui, key: &Key, mut value: Value) -> Option<Value> {
         egui::Layout::left_to_right(egui::Align::Center),
         |ui| {
             ui.set_min_width(LABEL_WIDTH);
-            ui.add(egui::Label::new(title_case(key.name.trim_start_matches("reward_"))).truncate())
+            let name = if key.name == "gamma" { "discount (gamma)" } else { key.name.trim_start_matches("reward_") };
+            ui.add(egui::Label::new(title_case(name)).truncate())
         },
     );
     ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH).max(20.0);

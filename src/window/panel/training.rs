@@ -46,7 +46,7 @@ fn heading(ui: &mut Ui, session: &Session, orders: &mut Orders) {
     ui.horizontal(|ui| {
         let text = match session.status {
             Status::Learning => format!("An AI is learning {game}"),
-            Status::Refilling => "Refilling its memory…".into(),
+            Status::Refilling => super::REFILLING.into(),
             Status::Resting => "Training is done".into(),
             Status::Dead => "The trainer has stopped".into(),
         };

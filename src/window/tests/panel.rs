@@ -45,7 +45,8 @@ fn setting(screen: &Screenful, key: &str) -> Value {
 }
 
 fn type_into(screen: &mut Screenful, label: &str, text: &str) {
-    screen.get_by_role_and_label(Role::SpinButton, label).focus();
+    let row = screen.get_by_role_and_label(Role::Slider, label).rect().y_range();
+    screen.get_all_by_role(Role::SpinButton).find(|number| row.contains(number.rect().center().y)).unwrap().focus();
     screen.run_steps(2);
     screen.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
     screen.event(egui::Event::Text(text.into()));
@@ -71,7 +72,11 @@ fn moving_a_scheduled_value_takes_it_over_and_one_click_gives_it_back() {
     let schedule = setting(&screen, "learning_rate");
     screen.run_steps(5);
     assert!(schedule.is_table() && setting(&screen, "learning_rate") == schedule);
-    screen.get_by_role_and_label(Role::Slider, "Learning rate").click();
+    let middle = screen.get_by_role_and_label(Role::Slider, "Learning rate").rect().center();
+    screen.hover_at(middle);
+    screen.drag_at(middle);
+    screen.run_steps(2);
+    screen.drop_at(middle);
     screen.run_steps(3);
     // The middle of a logarithmic slider from 0.000001 to 1.
     assert!(setting(&screen, "learning_rate").as_float().is_some_and(|rate| (0.0005..0.002).contains(&rate)));
@@ -81,13 +86,26 @@ fn moving_a_scheduled_value_takes_it_over_and_one_click_gives_it_back() {
 }
 
 #[test]
+fn only_typing_takes_the_keyboard_from_the_game() {
+    let mut screen = tall(&[]);
+    let gated = |screen: &mut Screenful| {
+        screen.run_steps(3);
+        screen.state().0.world().resource::<crate::window::input::Gate>().keyboard
+    };
+    screen.key_press(Key::Tab);
+    assert!(!gated(&mut screen));
+    screen.get_all_by_role(Role::SpinButton).next().unwrap().click();
+    assert!(gated(&mut screen));
+}
+
+#[test]
 fn no_typed_value_leaves_a_settings_range() {
     let mut screen = tall(&[]);
     click(&mut screen, "More learning settings");
-    type_into(&mut screen, "Gamma", "0.5");
+    type_into(&mut screen, "Discount (gamma)", "0.5");
     assert_eq!(setting(&screen, "gamma"), 0.5.into());
     for text in ["NaN", "inf", "-3", "1e99", "seven", ""] {
-        type_into(&mut screen, "Gamma", text);
+        type_into(&mut screen, "Discount (gamma)", text);
         type_into(&mut screen, "Batch size", text);
         assert!((0.0..=1.0).contains(&setting(&screen, "gamma").as_float().unwrap()), "{text}");
         assert!((1..=16_384).contains(&setting(&screen, "batch_size").as_integer().unwrap()), "{text}");

@@ -161,7 +161,7 @@ fn locked_together_the_stage_shows_the_trainers_own_game() {
     let mut desk = Desk::open(data.path(), None, Player::Agent, settings.clone());
     desk.until(|desk| desk.session().progress.steps > 40);
     desk.order(Order::Lock(true));
-    desk.until(|desk| desk.session().progress.steps > 2000);
+    desk.until(|desk| desk.session().progress.steps > 2000 && !desk.stage().is_over());
     desk.order(Order::Pause(true));
     let settled = std::time::Instant::now() + Duration::from_millis(300);
     desk.until(|desk| std::time::Instant::now() > settled && desk.session().moves.is_empty());
@@ -234,6 +234,26 @@ fn a_command_line_run_opens_and_dropped_files_play_or_say_why_not() {
     assert!(notices(&desk).contains("a model for breakout, not for snake"));
     assert!(matches!(&desk.session().source, Source::Fixed(name, _) if name == "plain.pth"));
     assert_eq!(desk.world().resource::<Observations>().get(0).len(), 11);
+}
+
+#[test]
+fn neither_a_second_window_nor_watching_with_other_settings_disturbs_a_run() {
+    let data = tempdir().unwrap();
+    let mut first = Desk::open(data.path(), None, Player::Agent, request(SHORT_RUN));
+    finish_run(&mut first);
+    let folder = first.session().folder.clone().unwrap();
+    first.world().resource::<Memory>().save().unwrap();
+    let second = Desk::open(data.path(), None, Player::Agent, default());
+    assert!(notices(&second).contains("another process"));
+    first.close();
+    second.close();
+    assert_eq!(Memory::load(data.path().into()).0.of("snake").run.as_ref(), Some(&folder));
+
+    let saved = || std::fs::read(folder.join("checkpoint.safetensors")).unwrap();
+    let before = saved();
+    Desk::open(data.path(), None, Player::Agent, Request { model: Some(folder.clone()), ..request(&["board=[6,6]"]) })
+        .close();
+    assert!(saved() == before);
 }
 
 #[test]
