@@ -15,12 +15,12 @@ const SHAPES: [(&[usize], usize); 9] = [
     (&[11, 256, 3], 1),
     (&[11, 256, 3], 1000),
     (&[5, 10, 3], 256),
-    (&[69, 64, 64, 3], 1),
-    (&[69, 64, 64, 3], 128),
-    (&[69, 64, 64, 3], 4096),
+    (&[67, 64, 64, 3], 1),
+    (&[67, 64, 64, 3], 128),
+    (&[67, 64, 64, 3], 4096),
     (&[37, 100, 50, 100, 50, 3], 64),
-    (&[69, 512, 512, 3], 8),
-    (&[69, 512, 512, 512, 512, 3], 256),
+    (&[67, 512, 512, 3], 8),
+    (&[67, 512, 512, 512, 512, 3], 256),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ fn forward(bencher: Bencher, Shape(widths, batch): Shape) {
 }
 
 /// Steps kept, sensors, lookahead.
-#[divan::bench(args = [(5_000, 5, 1), (131_072, 11, 1), (262_144, 69, 12), (262_144, 69, 1000), (2_000_000, 69, 12)], sample_count = 1000)]
+#[divan::bench(args = [(5_000, 5, 1), (131_072, 11, 1), (262_144, 67, 12), (262_144, 67, 1000), (2_000_000, 67, 12)], sample_count = 1000)]
 fn replay_sample(bencher: Bencher, (capacity, sensors, lookahead): (usize, usize, usize)) {
     bencher.bench_local(drills::sample(capacity, sensors, lookahead));
 }

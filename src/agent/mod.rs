@@ -38,6 +38,7 @@ pub use state::{Interface, Observations, Sensor};
 pub use steps::{Actions, Ending, GameOver, Reward};
 pub use table::Table;
 pub use values::Values;
+#[cfg(feature = "window")]
 pub(crate) use values::best_action;
 
 use crate::settings::{Config, Progress, Settings, SettingsError};

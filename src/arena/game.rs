@@ -54,6 +54,7 @@ pub struct Cabinet {
     pub(crate) keys: fn() -> Vec<Key>,
     pub(crate) interface: fn(&Config) -> Interface,
     pub(crate) rules: fn(&mut App),
+    #[cfg(feature = "window")]
     pub(crate) look: fn(&mut App),
     pub(crate) insert_settings: fn(&mut World, &Config),
     pub(super) start: fn(&mut World, Entity),
@@ -77,6 +78,7 @@ impl Cabinet {
                 app.add_systems(Tick, follow.in_set(TickSet::Decide).before(AgentSystems::Decide));
                 G::rules(app);
             },
+            #[cfg(feature = "window")]
             look: G::look,
             insert_settings: |world, config| world.insert_resource(G::Settings::read(config, *world.resource())),
             start: |world, arena| world.run_system_cached_with(start::<G>, arena).expect("the game is seated"),

@@ -8,8 +8,10 @@ use bevy::prelude::*;
 use rand::SeedableRng;
 
 pub use game::{Cabinet, Game, Preset};
-pub(crate) use tick::{ArenaPlugin, Rematch, headless_app, start_game, take_actions};
+#[cfg(feature = "window")]
+pub(crate) use tick::ArenaPlugin;
 pub use tick::{Observe, Tick, TickSet};
+pub(crate) use tick::{Rematch, headless_app, start_game, take_actions};
 
 use crate::agent::{Ending, GameOver, Random, Reward};
 

@@ -74,6 +74,7 @@ impl RunFolder {
     }
 
     /// Whether the run in `path` is open, here or in another process.
+    #[cfg(feature = "window")]
     pub fn is_in_use(path: &Path) -> bool {
         File::open(path.join(LOCK)).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }

@@ -15,17 +15,24 @@ mod trainer;
 
 pub(crate) use checkpoint::Checkpoint;
 pub use evaluation::{Evaluation, Outcome, evaluate};
-pub(crate) use folder::{Best, RunFolder, write_atomically};
-pub(crate) use metrics::{Metrics, MetricsPlugin, Row, Scores};
+pub(crate) use folder::RunFolder;
+pub(crate) use metrics::{Metrics, Row};
 pub use model::Model;
 pub use sandbox::Sandbox;
 pub use save_plugin::SavePlugin;
-pub(crate) use save_plugin::Saving;
+
 pub use settings::RunSettings;
 pub use setup::{Request, Setup};
-pub(crate) use setup::{nearest_preset, preset};
+
 pub(crate) use trainer::SavedRun;
 pub use trainer::Trainer;
+#[cfg(feature = "window")]
+pub(crate) use {
+    folder::{Best, write_atomically},
+    metrics::{MetricsPlugin, Scores},
+    save_plugin::Saving,
+    setup::{nearest_preset, preset},
+};
 
 /// How many threads can run at once.
 pub(crate) fn cores() -> usize {

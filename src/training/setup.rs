@@ -117,6 +117,7 @@ pub(crate) fn preset(game: &Cabinet, name: &str) -> Result<Config, SettingsError
 }
 
 /// The preset that differs least from `config`.
+#[cfg(feature = "window")]
 pub(crate) fn nearest_preset(game: &Cabinet, config: &Config) -> (&'static str, Config) {
     let presets = game.presets.iter().filter_map(|each| Some((each.name, preset(game, each.name).ok()?)));
     presets.min_by_key(|(_, preset)| preset.differences(config).count()).expect("`config` was made from a preset")

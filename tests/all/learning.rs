@@ -40,7 +40,7 @@ fn the_presets_learn() {
 
 #[test]
 fn a_seed_gives_the_same_weights_on_any_number_of_threads_and_another_seed_does_not() {
-    let rows: Vec<f32> = (0..69 * 8).map(|entry| (entry % 7) as f32 / 7.0).collect();
+    let rows: Vec<f32> = (0..67 * 8).map(|entry| (entry % 7) as f32 / 7.0).collect();
     for settings in ["", "arenas=200 batch_size=300", "target_sync=0 update_newest=true update_after_game=true"] {
         let values = |seed: u32, threads| {
             let mut trainer = Trainer::new(
@@ -93,6 +93,6 @@ fn the_ends_of_every_live_settings_range_leave_finite_values() {
             (0..50).for_each(|_| trainer.tick());
         }
     }
-    assert!(trainer.newest().values().of(&[1.0; 69]).iter().all(|value| value.is_finite()));
+    assert!(trainer.newest().values().of(&[1.0; 67]).iter().all(|value| value.is_finite()));
     assert!(trainer.set("arenas", 8).is_err());
 }

@@ -143,14 +143,16 @@ impl Grid {
     }
 
     /// Seen as streets two cells wide, whether a snake that enters `cell` along `heading` is in the
-    /// lane on its right. On a board with an odd side, the last street is three cells wide.
+    /// lane on its right. On a board with an odd side, the last street also has a middle lane.
     pub fn is_right_lane(&self, cell: IVec2, heading: IVec2) -> bool {
         self.corner(cell).dot(heading.perp()) > 0
     }
 
-    /// Which corner of its 2 x 2 block `cell` is, as -1 or 1 along each axis.
+    /// Where in its 2 x 2 block `cell` is, as -1 or 1 along each axis. The last block of an odd
+    /// side is three cells long, and its middle is 0.
     pub(super) fn corner(&self, cell: IVec2) -> IVec2 {
-        (cell.min((self.size & !1) - 1) & 1) * 2 - 1
+        let in_long_block = ((self.size & 1) * (cell - self.size + 4)).cmpgt(IVec2::ZERO);
+        IVec2::select(in_long_block, cell - self.size + 2, (cell & 1) * 2 - 1)
     }
 }
 

@@ -28,7 +28,7 @@ const TUTORIAL: [&str; 11] = [
 /// How many cells the view reaches from the head.
 const REACH: i32 = 2;
 
-const WHOLE_POSITION: [&str; 16] = [
+const WHOLE_POSITION: [&str; 14] = [
     "food ahead or behind",
     "food right or left",
     "food distance ahead",
@@ -43,8 +43,6 @@ const WHOLE_POSITION: [&str; 16] = [
     "hunger",
     "front of its block",
     "share of body in left lanes",
-    "odd width or height",
-    "odd width and height",
 ];
 
 const EACH_MOVE: [&str; 10] = [
@@ -153,7 +151,7 @@ impl Position<'_> {
         });
         // Near distances differ much and far ones little, on a board of any size.
         let squash = |distance: i32| distance as f32 / (distance.abs() + 4) as f32;
-        let (area, length, odd) = (grid.area() as f32, body.segments.len() as f32, grid.size() & 1);
+        let (area, length) = (grid.area() as f32, body.segments.len() as f32);
         [
             food.x.signum() as f32,
             food.y.signum() as f32,
@@ -169,8 +167,6 @@ impl Position<'_> {
             (body.hunger as f32 / (2.0 * area)).min(1.0),
             grid.corner(self.head).dot(body.heading) as f32,
             (body.left_lane_count as f32 / length).sqrt(),
-            (odd.x | odd.y) as f32,
-            (odd.x & odd.y) as f32,
         ]
     }
 
