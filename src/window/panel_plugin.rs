@@ -69,7 +69,7 @@ fn draw(
         }
         panel::progress(ui, learner, &mut own.state);
         ui.separator();
-        changes = panel::main_sliders(ui, learner, &own.state);
+        changes = panel::main_sliders(ui, learner, &mut own.state);
         ui.separator();
         mind.show_values(ui);
         mind.show_inputs(ui);

@@ -113,6 +113,14 @@ fn food_is_as_likely_on_every_free_cell() {
 }
 
 #[test]
+fn an_odd_side_ends_in_a_street_with_a_middle_lane() {
+    let game = game("board=[7,6]");
+    let lanes =
+        |heading| (0..7).filter(|&x| game.get::<Grid>().is_right_lane(IVec2::new(x, 2), heading)).collect::<Vec<_>>();
+    assert_eq!((lanes(IVec2::Y), lanes(IVec2::NEG_Y)), (vec![0, 2, 4], vec![1, 3, 6]));
+}
+
+#[test]
 fn the_tutorials_own_trace_replays_exactly() {
     type Line = (u32, i32, i32, i32, i32, String, usize, f32, u8, u32);
     let lines: Vec<Line> =

@@ -41,6 +41,9 @@ pub(super) struct PanelState {
     /// A new run that awaits the user's yes.
     pub proposal: Option<Config>,
     plots: plots::Plots,
+    /// Where the sliders read their schedules, and whether a number was being typed on the last frame.
+    schedules_at: Progress,
+    was_typing: bool,
     pub inputs_on_board: bool,
     /// The path being typed for a model.
     pub path: String,
@@ -57,6 +60,8 @@ impl PanelState {
             draft: config.clone(),
             proposal: None,
             plots: plots::Plots::default(),
+            schedules_at: Progress::default(),
+            was_typing: false,
             inputs_on_board: false,
             path: String::new(),
         }

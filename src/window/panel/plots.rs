@@ -2,7 +2,7 @@
 
 use bevy::prelude::Color;
 use bevy_egui::egui::{self, RichText, Ui};
-use egui_plot::{HLine, Line, LineStyle, Plot, PlotUi, Points, VLine};
+use egui_plot::{AxisHints, GridInput, GridMark, HLine, Line, LineStyle, Plot, PlotUi, Points, VLine};
 
 use super::{Learner, quiet, short, title_case};
 use crate::training::Row;
@@ -100,13 +100,19 @@ impl Plots {
             .allow_boxed_zoom(false)
             .allow_axis_zoom_drag(false)
             .sense(egui::Sense::hover())
-            .y_axis_min_width(28.0)
+            .x_grid_spacer(round_marks(7.0))
+            .y_grid_spacer(round_marks(6.0))
             .grid_spacing(14.0..=160.0)
             .grid_color(egui::Color32::from_gray(85))
             .include_x(0.0)
             .include_x(10.0)
-            .x_axis_formatter(|mark, _| short(mark.value))
-            .y_axis_formatter(move |mark, _| in_units(mark.value))
+            .custom_x_axes(vec![AxisHints::new_x().label_spacing(0.0..=1.0).formatter(|mark, _| short(mark.value))])
+            .custom_y_axes(vec![
+                AxisHints::new_y()
+                    .label_spacing(0.0..=1.0)
+                    .min_thickness(28.0)
+                    .formatter(move |mark, _| in_units(mark.value)),
+            ])
             .label_formatter(move |hover| match hover {
                 egui_plot::HoverPosition::NearDataPoint { plot_name, position, .. } => {
                     Some(format!("{plot_name}: {}\nat {} {axis}", in_units(position.y), short(position.x)))
@@ -208,4 +214,13 @@ impl Plots {
         }
         legend
     }
+}
+
+/// At most `most` grid lines, 1, 2 or 5 times a power of ten apart. Powers of ten alone can leave none in view.
+fn round_marks(most: f64) -> impl Fn(GridInput) -> Vec<GridMark> {
+    egui_plot::uniform_grid_spacer(move |GridInput { bounds: (low, high), .. }| {
+        let least = (high - low) / most;
+        let power = 10f64.powf(least.log10().floor());
+        [[1.0, 2.0, 5.0].into_iter().find(|times| times * power >= least).unwrap_or(10.0) * power; 3]
+    })
 }

@@ -18,7 +18,12 @@ const NUMBER_WIDTH: f32 = 102.0;
 pub(in crate::window) type Change = (&'static str, Value);
 
 /// Learning rate and exploration.
-pub(in crate::window) fn main_sliders(ui: &mut Ui, learner: Learner, state: &PanelState) -> Vec<Change> {
+pub(in crate::window) fn main_sliders(ui: &mut Ui, learner: Learner, state: &mut PanelState) -> Vec<Change> {
+    // egui drops what is typed over a number that changes, so the schedules stand still until it is read.
+    let typing = ui.ctx().text_edit_focused();
+    if !std::mem::replace(&mut state.was_typing, typing) && !typing {
+        state.schedules_at = learner.progress;
+    }
     live(ui, learner, state, |key| MAIN.contains(&key.name))
 }
 
@@ -69,7 +74,7 @@ fn live(ui: &mut Ui, learner: Learner, state: &PanelState, wanted: impl Fn(&Key)
     let changes = keys.filter_map(|key| {
         let (typed, baseline) = (learner.config.get(key.name), state.baseline.get(key.name));
         let change = ui.horizontal(|ui| {
-            let moved = row(ui, key, learner.config.in_force(key.name, learner.progress));
+            let moved = row(ui, key, learner.config.in_force(key.name, state.schedules_at));
             if typed != baseline {
                 let (text, tip) = match baseline {
                     Value::Table(_) => ("auto", "Give it back to its schedule.".into()),

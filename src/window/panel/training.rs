@@ -29,7 +29,7 @@ pub(in crate::window) fn show(ui: &mut Ui, screen: &mut Screen) {
     };
     progress(ui, learner, &mut session.panel);
     ui.separator();
-    let mut changes = main_sliders(ui, learner, &session.panel);
+    let mut changes = main_sliders(ui, learner, &mut session.panel);
     ui.separator();
     pace(ui, session, screen.stage.locked, orders);
     ui.separator();

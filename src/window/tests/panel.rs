@@ -72,17 +72,35 @@ fn moving_a_scheduled_value_takes_it_over_and_one_click_gives_it_back() {
     let schedule = setting(&screen, "learning_rate");
     screen.run_steps(5);
     assert!(schedule.is_table() && setting(&screen, "learning_rate") == schedule);
-    let middle = screen.get_by_role_and_label(Role::Slider, "Learning rate").rect().center();
-    screen.hover_at(middle);
-    screen.drag_at(middle);
+    let third = screen.get_by_role_and_label(Role::Slider, "Learning rate").rect().lerp_inside([1.0 / 3.0, 0.5]);
+    screen.hover_at(third);
+    screen.drag_at(third);
     screen.run_steps(2);
-    screen.drop_at(middle);
+    screen.drop_at(third);
     screen.run_steps(3);
-    // The middle of a logarithmic slider from 0.000001 to 1.
-    assert!(setting(&screen, "learning_rate").as_float().is_some_and(|rate| (0.0005..0.002).contains(&rate)));
+    // A third of the way along a logarithmic slider from 0.000001 to 1.
+    let moved = setting(&screen, "learning_rate");
+    assert!(moved.as_float().is_some_and(|rate| (0.00005..0.0002).contains(&rate)), "{moved}");
     screen.get_by_role_and_label(Role::Button, "auto").click();
     screen.run_steps(3);
     assert_eq!(setting(&screen, "learning_rate"), schedule);
+}
+
+#[test]
+fn a_number_can_be_typed_over_a_schedule_that_is_moving() {
+    let mut screen = tall(&[]);
+    click(&mut screen, "Full");
+    screen.get_all_by_role(Role::SpinButton).next().unwrap().click();
+    screen.run_steps(3);
+    for letter in "0.25".chars() {
+        let steps = screen.state().0.session().progress.steps;
+        screen.state_mut().0.until(|desk| desk.session().progress.steps > steps);
+        screen.event(egui::Event::Text(letter.into()));
+        screen.step();
+    }
+    screen.key_press(Key::Enter);
+    screen.run_steps(4);
+    assert_eq!(setting(&screen, "learning_rate"), Value::Float(0.25));
 }
 
 #[test]
