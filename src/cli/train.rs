@@ -42,8 +42,8 @@ pub(super) fn run(game: Cabinet, args: Train) -> Result<()> {
             bar.set_position((trainer.spent() * BAR_LENGTH as f64) as u64);
             bar.set_message(status(&trainer));
         }
-        if std::mem::replace(&mut recoveries, trainer.world().resource::<Learning>().recoveries) == 0 && recoveries > 0
-        {
+        let before = std::mem::replace(&mut recoveries, trainer.world().resource::<Learning>().recoveries);
+        if before == 0 && recoveries > 0 {
             bar.suspend(|| note(format_args!("warning: {}", Learning::RECOVERED)));
         }
     }

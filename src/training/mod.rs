@@ -20,10 +20,8 @@ pub(crate) use metrics::{Metrics, Row};
 pub use model::Model;
 pub use sandbox::Sandbox;
 pub use save_plugin::SavePlugin;
-
 pub use settings::RunSettings;
 pub use setup::{Request, Setup};
-
 pub(crate) use trainer::SavedRun;
 pub use trainer::Trainer;
 #[cfg(feature = "window")]
