@@ -141,8 +141,12 @@ fn runs(ui: &mut Ui, session: &mut Session) {
             )))
         });
     });
-    let saved = session.folder.as_ref().map(|folder| format!("Saved in {}", folder.display()));
-    ui.add(egui::Label::new(quiet(saved.unwrap_or("This run is not saved.".into()))).truncate());
+    match &session.folder {
+        Some(folder) => ui
+            .label(quiet(format!("Saved as {}", folder.file_name().unwrap_or_default().display())))
+            .on_hover_text(folder.display().to_string()),
+        None => ui.label(quiet("This run is not saved.")),
+    };
 }
 
 /// Asks before a new run takes the place of the present one.
