@@ -64,7 +64,7 @@ pub(super) fn show(ui: &mut Ui, screen: &mut Screen) {
     };
     // Only a person's finished game may be covered: any other is being looked at.
     let covering = person && stage.is_over();
-    let anchor = if covering { field.center() } else { field.center_top() + vec2(0.0, 44.0) };
+    let anchor = if covering { field.center() } else { field.center_top() + vec2(0.0, 35.0) };
     let scale = if covering { 1.3 } else { 1.0 };
     let plate = painter.add(egui::Shape::Noop);
     let title = painter.text(anchor, Align2::CENTER_BOTTOM, title, FontId::proportional(26.0 * scale), accent);
@@ -74,10 +74,7 @@ pub(super) fn show(ui: &mut Ui, screen: &mut Screen) {
     let detail = painter.layout_job(detail);
     let text = title.union(detail.rect.translate(anchor.to_vec2()));
     painter.galley(anchor, detail, Color32::WHITE);
-    painter.set(
-        plate,
-        egui::Shape::rect_filled(text.expand2(vec2(16.0, 8.0)), 8.0, ink(palette::BACKDROP).gamma_multiply(0.8)),
-    );
+    painter.set(plate, egui::Shape::rect_filled(text.expand2(vec2(16.0, 4.0 * scale)), 8.0, ink(palette::BACKDROP)));
 
     if ui.interact(field, ui.id().with("field"), Sense::CLICK).clicked() {
         screen.orders.extend(on_click);
