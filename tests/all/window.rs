@@ -1,6 +1,6 @@
 //! The real window, driven by real key and mouse events. Each step waits for its effect in the log.
 //!
-//! It needs a display and xdotool: `xvfb-run -s "-screen 0 1280x720x24" cargo test --release -- --ignored`.
+//! It needs a display and xdotool: `xvfb-run -s "-screen 0 1280x720x24 -noreset" cargo test --release -- --ignored`.
 
 use std::fs::{self, File};
 use std::process::{Child, Command};

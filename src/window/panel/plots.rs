@@ -14,6 +14,9 @@ const POINTS: usize = 300;
 /// The most marks drawn for changed settings.
 const MARKS: usize = 30;
 
+/// Two lines, kept free so that a new entry never moves the sliders from under the pointer.
+const LEGEND_HEIGHT: f32 = 34.0;
+
 const PIN_COLORS: [Color; 3] = [palette::PURPLE, palette::GREEN, palette::WHITE];
 
 #[derive(Default)]
@@ -83,7 +86,7 @@ impl Plots {
         ui.horizontal(|ui| self.choices(ui));
 
         let quantity = self.quantity;
-        let height = (0.27 * ui.ctx().viewport_rect().height()).max(130.0);
+        let height = (0.25 * ui.ctx().viewport_rect().height()).max(130.0);
         let axis = if self.against_games { "games" } else { "steps" };
         let in_units = move |y: f64| {
             if quantity == Quantity::Loss {
@@ -121,11 +124,15 @@ impl Plots {
             });
         let plot = if quantity == Quantity::Loss { plot } else { plot.include_y(0.0).include_y(1.0) };
         let legend = plot.show(ui, |plot| self.draw(plot, learner.reference)).inner;
-        ui.horizontal_wrapped(|ui| {
+        ui.vertical(|ui| {
+            ui.set_min_height(LEGEND_HEIGHT);
+            ui.spacing_mut().interact_size.y = LEGEND_HEIGHT / 2.0;
             ui.spacing_mut().item_spacing.y = 0.0;
-            for (name, color) in legend {
-                ui.add(egui::Label::new(RichText::new(name).size(12.0).color(ink(color))).extend());
-            }
+            ui.horizontal_wrapped(|ui| {
+                for (name, color) in legend {
+                    ui.add(egui::Label::new(RichText::new(name).size(12.0).color(ink(color))).extend());
+                }
+            });
         });
     }
 

@@ -87,6 +87,19 @@ fn moving_a_scheduled_value_takes_it_over_and_one_click_gives_it_back() {
 }
 
 #[test]
+fn the_mark_of_a_change_does_not_move_the_slider_being_dragged() {
+    let mut screen = screen([800.0, 600.0], &[]);
+    let place = |screen: &Screenful| screen.get_by_role_and_label(Role::Slider, "Exploration").rect();
+    click(&mut screen, "Full");
+    let before = place(&screen);
+    type_into(&mut screen, "Exploration", "0.3");
+    screen.state_mut().0.until(|desk| desk.session().metrics.rows.iter().any(|row| !row.changed.is_empty()));
+    screen.run_steps(3);
+    assert!(screen.query_by_label_contains("changed: exploration").is_some());
+    assert_eq!(place(&screen), before);
+}
+
+#[test]
 fn a_number_can_be_typed_over_a_schedule_that_is_moving() {
     let mut screen = tall(&[]);
     click(&mut screen, "Full");
