@@ -43,29 +43,31 @@ pub(in crate::window) fn folded_settings(ui: &mut Ui, learner: Learner, state: &
 /// The settings that only a new run can change. They are edited in a draft, which is then proposed.
 pub(super) fn new_run_settings(ui: &mut Ui, learner: Learner, state: &mut PanelState) {
     ui.collapsing("Settings that need a new agent", |ui| {
-        ui.label(quiet("These start a new run with a new network. You will be asked first."));
-        let keys = || learner.config.keys().iter().filter(|key| key.scope != Scope::Live);
-        for key in keys().filter(|key| key.scope == Scope::Model).chain(keys().filter(|key| key.scope == Scope::Run)) {
+        ui.horizontal(|ui| apply_or_undo(ui, learner, state));
+        let keys = |scope| learner.config.keys().iter().filter(move |key| key.scope == scope);
+        for key in keys(Scope::Model).chain(keys(Scope::Run)) {
             if let Some(value) = ui.horizontal(|ui| row(ui, key, state.draft.get(key.name).clone())).inner {
                 // A value out of range leaves the widget where it was.
                 let _ = state.draft.set(key.name, value);
             }
         }
     });
+}
+
+fn apply_or_undo(ui: &mut Ui, learner: Learner, state: &mut PanelState) {
     let edited: Vec<&Key> = learner.config.differences(&state.draft).filter(|key| key.scope != Scope::Live).collect();
-    let mut proposal = learner.config.clone();
-    for key in &edited {
-        proposal.set(key.name, state.draft.get(key.name).clone()).expect("it was valid in the draft");
+    if edited.is_empty() {
+        ui.label(quiet("These start a new run and network, after asking."));
+        return;
     }
-    if !edited.is_empty() {
-        ui.horizontal(|ui| {
-            if ui.add(egui::Button::new("Apply to a new agent…").fill(ink(palette::BLUE))).clicked() {
-                state.proposal = Some(proposal);
-            }
-            if ui.button("Undo").clicked() {
-                state.draft = learner.config.clone();
-            }
-        });
+    if ui.add(egui::Button::new("Apply to a new agent…").fill(ink(palette::BLUE))).clicked() {
+        let proposal = state.proposal.insert(learner.config.clone());
+        for key in edited {
+            proposal.set(key.name, state.draft.get(key.name).clone()).expect("it was valid in the draft");
+        }
+    }
+    if ui.button("Undo").clicked() {
+        state.draft = learner.config.clone();
     }
 }
 
