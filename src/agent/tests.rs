@@ -9,6 +9,7 @@ use super::adam::Adam;
 use super::dqn::{Learner, Lesson};
 use super::replay::{Batch, Horizon, Replay};
 use super::steps::Step;
+use super::values::best_action;
 use super::*;
 
 fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32) {

@@ -79,7 +79,10 @@ impl Key {
             }
             _ => None,
         };
-        checked.ok_or_else(|| format!("must be {}", self.kind))
+        checked.ok_or_else(|| match value.as_str().and_then(|text| text.parse().ok()) {
+            Some(unquoted) if self.check(&unquoted).is_ok() => format!("must be {}, without quotes", self.kind),
+            _ => format!("must be {}", self.kind),
+        })
     }
 }
 

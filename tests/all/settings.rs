@@ -39,11 +39,12 @@ fn a_file_gives_the_same_settings_however_an_editor_saves_it() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_cause() {
-    let faults: [(&[u8], &str); 9] = [
+    let faults: [(&[u8], &str); 10] = [
         (b"lerning_rate = 0.1", "Did you mean `learning_rate`?"),
         (b"learning_rate = -1", "must be a number between 0.000001 and 1"),
         (b"gamma = nan", "between 0 and 1"),
         (b"gamma = 0,9", "line 1"),
+        (b"gamma = '0.9'", "without quotes"),
         (b"batch_size = 1.5", "whole number"),
         (b"hidden = [100000, 100000]", "between 1 and 1024"),
         (b"board = [5, 64]", "between 6 and 64"),
