@@ -133,12 +133,16 @@ impl Replay {
         batch: &mut Batch,
     ) {
         let Batch { rows, actions, returns, later, discounts, picks } = batch;
-        picks.clear();
-        // Drawing first and looking after lets the processor wait for many cache misses at once.
-        while picks.len() < size && slots.len() > 0 {
-            picks.extend(slots.by_ref().take(size - picks.len()));
-            picks.retain(|&slot| self.slots[slot].sampled);
+        picks.resize(size.min(slots.len()), 0);
+        // With no branch on a slot, the processor can wait for many cache misses at once.
+        let mut kept = 0;
+        while kept < picks.len()
+            && let Some(slot) = slots.next()
+        {
+            picks[kept] = slot;
+            kept += usize::from(self.slots[slot].sampled);
         }
+        picks.truncate(kept);
         actions.clear();
         actions.extend(picks.iter().map(|&slot| usize::from(self.slots[slot].action)));
         self.copy_rows(picks, rows);

@@ -109,6 +109,13 @@ impl Values {
 }
 
 /// The action with the highest value; the first of equals.
+#[inline]
 pub(crate) fn best_action(values: &[f32]) -> usize {
-    (1..values.len()).fold(0, |best, action| if values[action] > values[best] { action } else { best })
+    let (mut best, mut highest) = (0, f32::NEG_INFINITY);
+    for (action, &value) in values.iter().enumerate() {
+        // A branch here would be guessed wrong on most rows of a batch.
+        best = std::hint::select_unpredictable(value > highest, action, best);
+        highest = if value > highest { value } else { highest };
+    }
+    best
 }
