@@ -8,12 +8,12 @@ use crate::training::Request;
 
 const EXAMPLES: &str = "\
 Examples:
-  qcade                                    watch an agent learn, and take over with Space
-  qcade GAME --human                       play it yourself
-  qcade train GAME --out runs/first        train without a window
-  qcade train GAME --set gamma=0.9 --set 'hidden=[128,128]'
-  qcade eval GAME --model runs/first       score what it learned
-  qcade settings GAME                      list every setting";
+  Watch an agent learn      qcade
+  Play it yourself          qcade GAME --human
+  Train without a window    qcade train GAME --out runs/first
+  Train another way         qcade train GAME --set gamma=0.9 --set 'hidden=[128,128]'
+  Score what it learned     qcade eval GAME --model runs/first
+  List every setting        qcade settings GAME";
 
 /// Arcade games with a DQN that learns them while you watch.
 #[derive(Parser)]
