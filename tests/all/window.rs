@@ -49,9 +49,10 @@ fn a_person_plays_hands_over_moves_a_slider_switches_game_and_quits() {
     expect("Restart");
     expect("Person hit the wall at tick 16,");
 
-    // Up, then left: 12 ticks at most to the top, and more than 16 to the left wall.
-    xdotool("key r Up a");
+    // Up and then left, it needs more than 16. A restart drops its own frame's taps, so wait for it.
+    xdotool("key r");
     expect("Restart");
+    xdotool("key Up a");
     expect("Person hit the wall at tick");
     assert!(!fs::read_to_string(&log).unwrap().lines().last().unwrap().contains("tick 16,"));
 
