@@ -42,6 +42,8 @@ pub struct PersonInput {
     pub held: IVec2,
     /// The pointer in the field's units, while it is on the stage and no key was pressed since it moved.
     pub pointer: Option<Vec2>,
+    /// Whether the stage was clicked or touched since the last tick.
+    pub clicked: bool,
 }
 
 /// What the panel is using, and the game must leave alone.
@@ -53,6 +55,7 @@ pub(super) struct Gate {
 
 fn read_mouse(
     mut moves: MessageReader<CursorMoved>,
+    buttons: Res<ButtonInput<MouseButton>>,
     view: Res<StageView>,
     gate: Res<Gate>,
     mut input: ResMut<PersonInput>,
@@ -60,6 +63,7 @@ fn read_mouse(
     if let Some(moved) = moves.read().last() {
         input.pointer = (!gate.pointer && view.area.contains(moved.position)).then(|| view.to_field(moved.position));
     }
+    input.clicked |= input.pointer.is_some() && buttons.just_pressed(MouseButton::Left);
 }
 
 fn read_directions(

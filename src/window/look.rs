@@ -72,6 +72,30 @@ pub enum Mark {
     Line(Vec2, Vec2, f32),
 }
 
+/// What the [`Marks`] mean, in a few words each. Set it where you push them.
+#[derive(Resource, Clone, Copy, Default)]
+pub struct Legend {
+    /// What the rectangles show.
+    pub areas: &'static str,
+    /// What the lines show.
+    pub lines: &'static str,
+}
+
+/// Marks the sprite that the player moves. A person's countdown is shown there, and so are rewards.
+#[derive(Component, Default)]
+pub struct Avatar;
+
+/// Marks the sprite at which rewards are shown, if that is not the [`Avatar`].
+#[derive(Component, Default)]
+pub struct RewardSpot;
+
+/// Marks the arena that the stage follows: its only one or, in a flock, the best that is still playing.
+///
+/// The arenas of a flock share a seed, and each is despawned when its game ends. Draw the course of
+/// the leader alone, and the other players faintly.
+#[derive(Component)]
+pub struct Leader;
+
 /// Makes a sprite cover `area` of the field. Higher layers are drawn over lower ones; the field is 0.
 pub fn place(sprite: &mut Sprite, transform: &mut Transform, area: Rect, layer: f32) {
     sprite.custom_size = Some(area.size());

@@ -26,5 +26,5 @@ mod view;
 pub use effects::{Burst, Disc};
 pub use input::PersonInput;
 pub(crate) use launch::{Launch, open};
-pub use look::{Draw, Look, Mark, Marks, Motion, Steer, place};
+pub use look::{Avatar, Draw, Leader, Legend, Look, Mark, Marks, Motion, RewardSpot, Steer, place};
 pub use panel_plugin::PanelPlugin;

@@ -19,6 +19,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_plugins(ArenaPlugin)
         .init_resource::<Motion>()
         .init_resource::<Marks>()
+        .init_resource::<super::Legend>()
         .init_resource::<StageView>()
         .configure_sets(Tick, Steer.in_set(TickSet::Decide).after(take_actions).run_if(person_plays))
         .add_systems(Tick, repeat_trainers_move.in_set(TickSet::Decide).after(take_actions))
@@ -119,7 +120,7 @@ pub(super) fn set_scene(world: &mut World) {
     seat(world);
     let mut arena = Arena::new(0);
     arena.player = player;
-    let arena = world.spawn(arena).id();
+    let arena = world.spawn((arena, super::Leader)).id();
     world.insert_resource(PersonInput::default());
     world.insert_resource(Stage::new(arena, player));
     restart(world, rand::random());
@@ -197,6 +198,7 @@ fn tick(world: &mut World) {
     let alone = [Credit::Unplayed, Credit::Only(player)].contains(&stage.credit);
     (stage.credit, stage.ticked) = (if alone { Credit::Only(player) } else { Credit::Shared }, true);
     world.run_schedule(Tick);
+    world.resource_mut::<PersonInput>().clicked = false;
 
     let Some(game_over) = world.resource::<Actions>().endings().next() else { return };
     let (ending, score) = (game_over.ending, game_over.score.unwrap_or(0));
