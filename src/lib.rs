@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod arena;
 mod cli;
+mod files;
 pub mod games;
 pub mod settings;
 pub mod training;

@@ -5,9 +5,10 @@ use bevy::prelude::World;
 use serde::{Deserialize, Serialize};
 
 use super::metrics::Scores;
-use super::model::{Header, Tensors, add_values, encode, values_in};
+use super::model::{Header, add_values, encode, values_in};
 use super::{Metrics, Model};
 use crate::agent::{Brain, Interface, Learning, Moments, Values};
+use crate::files::formats::Tensors;
 use crate::settings::{Config, Progress};
 
 const TARGET: &str = "target.";

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::model::{Header, Tensors, add_values, encode};
-use super::{Checkpoint, Model, Row};
+use super::model::{Header, add_values, encode};
+use super::{Checkpoint, Model};
 use crate::agent::{Interface, Values};
+use crate::files::formats::Tensors;
+use crate::files::metrics_file::{self, Additions};
 use crate::settings::Config;
 
 const SETTINGS: &str = "settings.toml";
@@ -28,6 +30,7 @@ pub(crate) struct Best {
 pub(crate) struct RunFolder {
     path: PathBuf,
     game: String,
+    additions: Additions,
     _lock: File,
 }
 
@@ -93,16 +96,19 @@ impl RunFolder {
     ) -> Result<(Self, Checkpoint, Option<Best>)> {
         let file = path.join(CHECKPOINT);
         ensure!(file.exists(), "there is no run to resume in {}: it has no {CHECKPOINT}", path.display());
-        let folder = Self::lock(path, game)?;
+        let mut folder = Self::lock(path, game)?;
         let mut checkpoint = Checkpoint::decode(Model::open(&file)?, game, defaults, interface)
             .with_context(|| format!("cannot use {}", file.display()))?;
         let metrics = path.join(METRICS);
         if metrics.exists() {
-            let rows: Result<Vec<Row>, _> =
-                csv::Reader::from_path(&metrics).and_then(|rows| rows.into_deserialize().collect());
-            checkpoint.metrics.rows = rows.with_context(|| {
+            let sheet = metrics_file::read(&fs::read(&metrics)?).with_context(|| {
                 format!("cannot read {} (move it away to resume without the plots)", metrics.display())
             })?;
+            if !sheet.is_whole {
+                fs::copy(&metrics, path.join("metrics-as-edited.csv"))?;
+            }
+            checkpoint.metrics.rows = sheet.rows;
+            folder.additions = sheet.additions;
             // A crash between two files' saves leaves rows that the run is about to make again.
             checkpoint.metrics.rows.retain(|row| row.steps <= checkpoint.progress.steps);
         }
@@ -128,9 +134,7 @@ impl RunFolder {
             add_values(&mut tensors, "", &best.values)?;
             write_atomically(&self.path.join(BEST), &encode(&header, &tensors)?)?;
         }
-        let mut metrics = csv::Writer::from_writer(Vec::new());
-        checkpoint.metrics.rows.iter().try_for_each(|row| metrics.serialize(row))?;
-        write_atomically(&self.path.join(METRICS), &metrics.into_inner()?)?;
+        write_atomically(&self.path.join(METRICS), &metrics_file::write(&checkpoint.metrics.rows, &self.additions)?)?;
         write_atomically(&self.path.join(SETTINGS), checkpoint.config.to_toml().as_bytes())?;
         write_atomically(&self.path.join(CHECKPOINT), &checkpoint.encode(&self.game)?)
     }
@@ -144,7 +148,7 @@ impl RunFolder {
             .open(path.join(LOCK))
             .with_context(cannot_write)?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.into(), game: game.into(), _lock: lock }),
+            Ok(()) => Ok(Self { path: path.into(), game: game.into(), additions: Additions::default(), _lock: lock }),
             Err(TryLockError::WouldBlock) => {
                 bail!("another process is using the run in {}: stop that one first", path.display())
             }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::RunSettings;
+use super::{Row, RunSettings};
 use crate::agent::{Actions, AgentSettings, AgentSystems, Learning};
 use crate::settings::{Config, Progress, Settings};
 
@@ -35,24 +35,6 @@ impl Plugin for MetricsPlugin {
             .init_resource::<Metrics>()
             .add_systems(FixedPostUpdate, measure.after(AgentSystems::Learn).before(AgentSystems::Decide));
     }
-}
-
-/// One moment of a run. Its steps are always more than the row before has.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Row {
-    pub steps: u64,
-    pub games: u64,
-    pub updates: u64,
-    /// The score of a game that ended at this moment.
-    pub score: Option<u32>,
-    pub mean: Option<f32>,
-    /// The greedy mean of an evaluation that ended at this moment.
-    pub evaluation: Option<f32>,
-    pub loss: Option<f32>,
-    pub exploration: f32,
-    pub learning_rate: f32,
-    /// The names of the settings that were changed since the row before, with spaces between.
-    pub changed: String,
 }
 
 /// A summary of the scored games.

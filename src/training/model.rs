@@ -1,31 +1,23 @@
 //! Model files: safetensors laid out as a PyTorch `nn.Sequential`, with a header of our own.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use candle_core::{DType, Device, Tensor};
+use candle_core::{DType, Tensor};
 use candle_nn::Linear;
-use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Counters;
-use super::{folder, pytorch};
+use super::folder;
 use crate::agent::{Interface, Network, Table, Values};
+use crate::files::formats::{self, HEADER_KEY, LARGEST_FILE, Tensors};
 use crate::settings::{Config, Value};
 
 /// The version of the files that this release writes. docs/files.md describes it.
 const FORMAT: u64 = 1;
-
-/// Above a checkpoint of the largest network that the settings allow.
-pub(super) const LARGEST_FILE: u64 = 300 << 20;
-
-/// The safetensors metadata entry that holds the [`Header`] as JSON.
-const HEADER_KEY: &str = "qcade";
-
-pub(super) type Tensors = BTreeMap<String, Tensor>;
 
 /// Learned values, read from a file.
 pub struct Model {
@@ -91,18 +83,8 @@ impl Model {
     }
 
     fn parse(bytes: &[u8], name: &str) -> Result<Self> {
-        let (header, tensors) = match bytes {
-            [] => bail!("it is empty"),
-            [_, _, _, _, _, _, _, _, b'{', ..] => read_safetensors(bytes)?,
-            [b'P', b'K', ..] => (None, pytorch::read(bytes)?),
-            [0x80, ..] => {
-                bail!("it is a plain pickle, as PyTorch wrote before 1.6: load it in a newer PyTorch and save it again")
-            }
-            _ if bytes.starts_with(b"version https://git-lfs") => {
-                bail!("it is a Git LFS pointer, not the model: fetch that with `git lfs pull`")
-            }
-            _ => bail!("it is neither a safetensors file nor a PyTorch file"),
-        };
+        let (header, tensors) = formats::read(bytes)?;
+        let header = header.as_deref().map(Header::parse).transpose()?;
         Ok(Self { name: name.into(), values: values_in(&tensors, "")?, header, tensors })
     }
 
@@ -132,15 +114,6 @@ impl Model {
         ensure!(outputs == actions.len(), "it has {outputs} outputs, but the game has {} actions", actions.len());
         Ok(())
     }
-}
-
-fn read_safetensors(bytes: &[u8]) -> Result<(Option<Header>, Tensors)> {
-    let damaged = "it is cut off or damaged";
-    let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|_| anyhow!(damaged))?;
-    let header = metadata.metadata().as_ref().and_then(|entries| entries.get(HEADER_KEY));
-    let header = header.map(|json| Header::parse(json)).transpose()?;
-    let tensors = candle_core::safetensors::load_buffer(bytes, &Device::Cpu).map_err(|_| anyhow!(damaged))?;
-    Ok((header, tensors.into_iter().collect()))
 }
 
 /// The values whose tensors' names start with `prefix`.

@@ -22,13 +22,26 @@ fn read(name: &str) -> Vec<u8> {
 fn pytorch_files_give_pytorchs_outputs_and_pick_the_tutorials_inputs() {
     let expected: Value = serde_json::from_slice(&read("pytorch/outputs.json")).unwrap();
     let files = expected["outputs"].as_object().unwrap();
-    assert_eq!(files.len(), 8);
+    assert_eq!(files.len(), 19);
     for (name, outputs) in files {
-        let request = Request { model: Some(fixture(&format!("pytorch/{name}.pth"))), ..Request::default() };
+        let request = Request { model: Some(fixture(&format!("pytorch/{name}"))), ..Request::default() };
         let setup = Setup::new(Cabinet::of::<Snake>(), &request).unwrap();
         assert_eq!(setup.config().get("sensors").as_str(), Some("tutorial"));
         let ours = setup.values().of(&numbers(&expected["rows"]));
         assert!(ours.len() == 12 && ours.iter().zip(numbers(outputs)).all(|(a, b)| (a - b).abs() < 1e-5), "{name}");
+    }
+}
+
+#[test]
+fn a_pytorch_file_loads_whatever_the_length_of_its_name() {
+    let outputs = |bytes: &[u8], name: &str| Model::from_bytes(bytes, name).unwrap().values().of(&[1.0; 11]);
+    let expected = outputs(&read("pytorch/unbiased.pth"), "unbiased.pth");
+    let mut files = zip::ZipArchive::new(Cursor::new(read("pytorch/name-lengths.zip"))).unwrap();
+    for length in 1..=100 {
+        let name = format!("{}.pth", "a".repeat(length));
+        let mut bytes = Vec::new();
+        files.by_name(&name).unwrap().read_to_end(&mut bytes).unwrap();
+        assert_eq!(outputs(&bytes, &name), expected);
     }
 }
 
@@ -43,6 +56,14 @@ fn a_file_that_cannot_be_used_gets_one_sentence_that_says_why() {
     let files = [
         (read("pytorch/other-inputs.pth"), "takes 12 inputs"),
         (read("pytorch/convolution.pth"), "is a convolution"),
+        (read("pytorch/convolution.safetensors"), "is a convolution"),
+        (read("pytorch/duelling.pth"), "do not form one chain, each feeding the next: `body` 11 to 4, `value` 4 to 1"),
+        (read("pytorch/ambiguous.safetensors"), "ambiguous, since `x` fits before `y` and after it"),
+        (read("pytorch/sb3.zip"), "Stable-Baselines3 archive: unzip it, and use the `policy.pth`"),
+        (read("pytorch/model.onnx"), "ONNX model: save"),
+        (read("pytorch/model.keras"), "Keras model: save"),
+        (read("pytorch/model.h5"), "Keras model: save"),
+        (read("pytorch/name-lengths.zip"), "unzip it first"),
         (read("pytorch/norm.pth"), "not part of a linear layer"),
         (read("pytorch/module.pth"), "whole pickled module"),
         (read("pytorch/old.pth"), "before 1.6"),

@@ -1,4 +1,4 @@
-//! Reads the linear layers out of a file that `torch.save` wrote.
+//! Reads the state dict out of a file that `torch.save` wrote.
 //!
 //! candle unpickles it, without running any Python. The tensors are found here, because candle's
 //! own search loses the layers' order and trusts the sizes that a file claims.
@@ -10,7 +10,7 @@ use candle_core::pickle::{Object, OpCode, Stack};
 use candle_core::{DType, Device, Tensor};
 use zip::ZipArchive;
 
-use super::model::{LARGEST_FILE, Tensors};
+use super::layers::is_spare;
 
 const DAMAGED: &str = "it is cut off or damaged";
 
@@ -20,40 +20,33 @@ const LONGEST_PICKLE: u64 = 16 << 20;
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 type Entries = Vec<(Object, Object)>;
 
-/// The file's layers in their order, under the names of an `nn.Sequential`.
-pub(super) fn read(bytes: &[u8]) -> Result<Tensors> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| anyhow!(DAMAGED))?;
-    let pickle = archive.file_names().flatten().find(|name| name.ends_with("/data.pkl"));
-    let pickle = pickle.context("it is a zip archive that `torch.save` did not write")?.into_owned();
-    let folder = pickle.trim_end_matches(".pkl");
-    let root = unpickle(&entry(&mut archive, &pickle, LONGEST_PICKLE)?)?;
+/// The tensors of the state dict in the part `pickle`, in their order. They may take up `limit` bytes.
+pub(super) fn state_dict(archive: &mut Archive, pickle: &str, limit: u64) -> Result<Vec<(String, Tensor)>> {
+    let root = unpickle(&entry(archive, pickle, LONGEST_PICKLE)?)?;
     ensure!(
-        matches!(root, Object::Dict(_)),
+        matches!(root, Object::Dict(_) | Object::List(_) | Object::Tuple(_)),
         "it holds a whole pickled module or another Python object: save `model.state_dict()` instead"
     );
     let state = find_state_dict(&root).context("it holds no weights: save `model.state_dict()`")?;
 
-    let (mut tensors, mut layers, mut room) = (Tensors::new(), Vec::<&str>::new(), LARGEST_FILE as usize / 4);
+    let mut tensors = Vec::new();
+    let mut room = limit as usize / size_of::<f32>();
     for (name, saved) in named_tensors(state) {
-        let (layer, part) = name.rsplit_once('.').unwrap_or(("", name));
-        match (part, saved.shape.len()) {
-            ("weight", 2) => layers.push(layer),
-            ("bias", 1) if layers.last() == Some(&layer) => {}
-            ("weight", 3..) => {
-                bail!("`{name}` is a convolution, and only linear layers with ReLU between them are supported")
-            }
-            _ => bail!("`{name}` is not part of a linear layer, and only those, with ReLU between them, are supported"),
-        }
         let count = saved.shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side));
         room = count.and_then(|count| room.checked_sub(count)).context("its layers are too large")?;
-        tensors.insert(format!("{}.{part}", 2 * (layers.len() - 1)), saved.load(&mut archive, folder)?);
+        let storage = entry(archive, &format!("{}/{}", pickle.trim_end_matches(".pkl"), saved.storage), limit)?;
+        tensors.push((name.into(), saved.load(&storage)?));
     }
     Ok(tensors)
 }
 
 fn entry(archive: &mut Archive, name: &str, limit: u64) -> Result<Vec<u8>> {
     let file = archive.by_name(name).map_err(|_| anyhow!(DAMAGED))?;
-    ensure!(file.size() <= limit, "its part `{name}` is over the limit of {} MB", limit >> 20);
+    ensure!(
+        file.size() <= limit,
+        "its part `{name}` is over the limit of {} MB: save `model.state_dict()` alone",
+        limit >> 20
+    );
     let mut bytes = Vec::new();
     // Reading to the end also checks the part's checksum.
     file.take(limit).read_to_end(&mut bytes).map_err(|_| anyhow!(DAMAGED))?;
@@ -74,6 +67,12 @@ fn unpickle(mut rest: &[u8]) -> Result<Object> {
                 stack.read(&mut &[OpCode::None as u8][..])?;
                 continue;
             }
+            // candle fills only plain lists and dictionaries. For a deque or the like, it takes the items
+            // off the stack and then objects. No weights are kept in those, so the rest is still of use.
+            [code, ..] if is_filling(code) => {
+                drop(stack.read(&mut rest));
+                continue;
+            }
             _ => {}
         }
         let unreadable = |_| {
@@ -85,6 +84,10 @@ fn unpickle(mut rest: &[u8]) -> Result<Object> {
             return stack.finalize().map_err(unreadable);
         }
     }
+}
+
+fn is_filling(code: u8) -> bool {
+    matches!(code.try_into(), Ok(OpCode::Append | OpCode::Appends | OpCode::SetItem | OpCode::SetItems))
 }
 
 /// A dictionary's entries in the order in which they were saved. candle reverses them.
@@ -102,12 +105,16 @@ fn named_tensors(entries: &Entries) -> impl Iterator<Item = (&str, Saved<'_>)> {
 /// The first dictionary of weights, at the top or inside a checkpoint, where a target network's
 /// comes last.
 fn find_state_dict(object: &Object) -> Option<&Entries> {
-    let Object::Dict(entries) = object else { return None };
+    let entries = match object {
+        Object::Dict(entries) => entries,
+        Object::List(items) | Object::Tuple(items) => return items.iter().find_map(find_state_dict),
+        _ => return None,
+    };
     if named_tensors(entries).any(|(name, _)| name.rsplit('.').next() == Some("weight")) {
         return Some(entries);
     }
     let mut inner: Vec<_> = in_order(entries).collect();
-    inner.sort_by_key(|(name, _)| name.contains("target"));
+    inner.sort_by_key(|(name, _)| is_spare(name));
     inner.into_iter().find_map(|(_, value)| find_state_dict(value))
 }
 
@@ -138,15 +145,17 @@ impl<'a> Saved<'a> {
         }
     }
 
-    fn load(&self, archive: &mut Archive, folder: &str) -> Result<Tensor> {
+    /// Picks the tensor's numbers out of the `bytes` of its storage.
+    fn load(&self, bytes: &[u8]) -> Result<Tensor> {
         let dtype = match self.class {
             "FloatStorage" => DType::F32,
             "DoubleStorage" => DType::F64,
             "HalfStorage" => DType::F16,
             "BFloat16Storage" => DType::BF16,
+            // As batch normalisation's counter is. It is read so that its layer can be refused by name.
+            "LongStorage" => DType::I64,
             other => bail!("its weights are a {other}, not floating-point numbers"),
         };
-        let bytes = entry(archive, &format!("{folder}/{}", self.storage), LARGEST_FILE)?;
         let length = bytes.len() / dtype.size_in_bytes();
         ensure!(length > 0 && self.shape.len() == self.strides.len() && !self.shape.contains(&0), DAMAGED);
         let storage =
@@ -158,6 +167,6 @@ impl<'a> Saved<'a> {
             places.into_iter().flat_map(along).collect()
         });
         let numbers: Option<Vec<f32>> = places.into_iter().map(|place| storage.get(place).copied()).collect();
-        Ok(Tensor::from_vec(numbers.context(DAMAGED)?, &self.shape[..], &Device::Cpu)?)
+        Ok(Tensor::from_vec(numbers.context(DAMAGED)?, &self.shape[..], &Device::Cpu)?.to_dtype(dtype)?)
     }
 }
