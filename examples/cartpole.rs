@@ -21,7 +21,12 @@ const PUSH: f64 = 10.0;
 const SECONDS_A_TICK: f64 = 0.02;
 const TRACK_END: f64 = 2.4;
 const STEEPEST: f64 = 12f64.to_radians();
-const LONGEST_GAME: u32 = 500;
+
+/// The ticks after which an agent's game is cut.
+pub const LONGEST_GAME: u64 = 500;
+
+/// The names of the parts of a [`Cart`]'s state.
+pub const SENSORS: [&str; 4] = ["position", "velocity", "angle", "spin"];
 
 const DEFAULT: &str = "
 steps = 1_200_000
@@ -50,6 +55,34 @@ pub struct Cart {
     pub state: [f64; 4],
 }
 
+impl Cart {
+    /// The cart that a game starts with.
+    pub fn nearly_upright(random: &mut Random) -> Self {
+        Self { state: [(); 4].map(|()| random.random_range(-0.05..0.05)) }
+    }
+
+    /// One Euler step of the equations of Barto, Sutton and Anderson.
+    pub fn push(&mut self, action: usize) {
+        let [_, velocity, angle, spin] = self.state;
+        let (sin, cos) = angle.sin_cos();
+        let mass = CART_MASS + POLE_MASS;
+        let thrust = ([-PUSH, PUSH][action] + POLE_MASS * HALF_POLE * spin * spin * sin) / mass;
+        let twist = (GRAVITY * sin - cos * thrust) / (HALF_POLE * (4.0 / 3.0 - POLE_MASS * cos * cos / mass));
+        let rates = [velocity, thrust - POLE_MASS * HALF_POLE * twist * cos / mass, spin, twist];
+        self.state = std::array::from_fn(|i| self.state[i] + SECONDS_A_TICK * rates[i]);
+    }
+
+    /// How the game is lost, if it is.
+    pub fn failure(&self) -> Option<Ending> {
+        let [position, _, angle, _] = self.state;
+        if angle.abs() > STEEPEST {
+            Some(Ending::Lost("dropped the pole"))
+        } else {
+            (position.abs() > TRACK_END).then_some(Ending::Lost("left the track"))
+        }
+    }
+}
+
 impl Game for CartPole {
     const NAME: &str = "cartpole";
     const ACTIONS: &[&str] = &["push left", "push right"];
@@ -58,11 +91,11 @@ impl Game for CartPole {
     type Settings = CartPoleSettings;
 
     fn sensors(_: &CartPoleSettings) -> Vec<Sensor> {
-        ["position", "velocity", "angle", "spin"].map(Sensor::number).into()
+        SENSORS.map(Sensor::number).into()
     }
 
     fn start(arena: &mut Arena, mut entity: EntityCommands, _: &CartPoleSettings) {
-        entity.insert(Cart { state: [(); 4].map(|()| arena.random.random_range(-0.05..0.05)) });
+        entity.insert(Cart::nearly_upright(&mut arena.random));
     }
 
     fn rules(app: &mut App) {
@@ -75,15 +108,9 @@ impl Game for CartPole {
     }
 }
 
-/// One Euler step of the equations of Barto, Sutton and Anderson.
 fn push(mut carts: Query<(&Control, &mut Cart)>) {
     for (control, mut cart) in &mut carts {
-        let [_, velocity, angle, spin] = cart.state;
-        let ((sin, cos), mass) = (angle.sin_cos(), CART_MASS + POLE_MASS);
-        let thrust = ([-PUSH, PUSH][control.action] + POLE_MASS * HALF_POLE * spin * spin * sin) / mass;
-        let twist = (GRAVITY * sin - cos * thrust) / (HALF_POLE * (4.0 / 3.0 - POLE_MASS * cos * cos / mass));
-        let rates = [velocity, thrust - POLE_MASS * HALF_POLE * twist * cos / mass, spin, twist];
-        cart.state = std::array::from_fn(|i| cart.state[i] + SECONDS_A_TICK * rates[i]);
+        cart.push(control.action);
     }
 }
 
@@ -97,12 +124,9 @@ fn judge(
     for (mut arena, cart) in &mut carts {
         arena.score += 1;
         rewards.write(arena.reward(settings.reward_tick));
-        let [position, _, angle, _] = cart.state;
-        if angle.abs() > STEEPEST {
-            endings.write(arena.end(Ending::Lost("dropped the pole")));
-        } else if position.abs() > TRACK_END {
-            endings.write(arena.end(Ending::Lost("left the track")));
-        } else if arena.score >= LONGEST_GAME && arena.player == Player::Agent {
+        if let Some(ending) = cart.failure() {
+            endings.write(arena.end(ending));
+        } else if arena.ticks >= LONGEST_GAME && arena.player == Player::Agent {
             endings.write(arena.end(Ending::Cut("balanced to the end")));
         }
     }

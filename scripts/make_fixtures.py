@@ -1,11 +1,9 @@
-"""Write the test fixtures that come from real PyTorch, Stable-Baselines3, ONNX, Keras and Gymnasium.
+"""Write the test fixtures that come from real PyTorch, Stable-Baselines3, ONNX and Keras.
 
 usage: KERAS_BACKEND=torch python scripts/make_fixtures.py
 """
 
-import csv
 import json
-import random
 import tempfile
 import zipfile
 from collections import OrderedDict, deque
@@ -131,26 +129,5 @@ def write_unusable(plain: nn.Module, folder: Path) -> None:
     dense.save(folder / "model.h5")
 
 
-def write_cartpole(path: Path) -> None:
-    """Each row is an action and the state after it. A row without an action starts a game."""
-    game = gymnasium.make("CartPole-v1")
-    random.seed(0)
-    with path.open("w", newline="") as file:
-        out = csv.writer(file, lineterminator="\n")
-        out.writerow(["action", "position", "velocity", "angle", "spin", "terminated"])
-        for seed in range(6):
-            game.reset(seed=seed)
-            state = vars(game.unwrapped)["state"]
-            out.writerow(["", *map(float, state), 0])
-            terminated = False
-            while not terminated:
-                # Half of the games balance toward one side, and so leave the track.
-                action = int(state[2] + 0.3 * state[3] > 0.05) if seed % 2 else random.randrange(2)
-                terminated = game.step(action)[2]
-                state = vars(game.unwrapped)["state"]
-                out.writerow([action, *map(float, state), int(terminated)])
-
-
 if __name__ == "__main__":
     write_models(FIXTURES / "pytorch")
-    write_cartpole(FIXTURES / "cartpole.csv")

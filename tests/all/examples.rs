@@ -1,34 +1,9 @@
 //! The two examples, which use the crate from outside.
 
-use bevy::prelude::*;
-use qcade::training::{Sandbox, Trainer, evaluate};
+use qcade::training::{Trainer, evaluate};
 
-use crate::product::{fixture, setup};
-
-#[path = "../../examples/cartpole.rs"]
-#[allow(dead_code)]
-mod cartpole;
-
-use cartpole::{Cart, CartPole};
-
-#[test]
-fn cartpole_follows_gymnasiums_own_trajectories() {
-    let mut reader = csv::Reader::from_path(fixture("cartpole.csv")).unwrap();
-    let lines: Vec<(Option<usize>, [f64; 4], u8)> = reader.deserialize().map(Result::unwrap).collect();
-    let games: Vec<_> = lines.chunk_by(|_, next| next.0.is_some()).collect();
-    assert_eq!(games.len(), 6);
-    for lines in games {
-        let mut game = Sandbox::new(&setup::<CartPole>("default", ""), 1);
-        game.world().query::<&mut Cart>().single_mut(game.world()).unwrap().state = lines[0].1;
-        for (action, state, terminated) in &lines[1..] {
-            assert_eq!(game.tick(action.unwrap()).1.is_some(), *terminated == 1);
-            assert!(
-                game.get::<Cart>().state.iter().zip(state).all(|(ours, theirs)| (ours - theirs).abs() < 1e-6),
-                "{state:?}"
-            );
-        }
-    }
-}
+use crate::product::setup;
+use crate::tasks::program::cartpole::example::CartPole;
 
 #[test]
 fn cartpole_is_solved() {
@@ -45,6 +20,7 @@ mod own_app;
 #[cfg(feature = "window")]
 #[test]
 fn flappy_is_hard_for_random_play_and_its_agent_learns_saves_and_reloads() {
+    use bevy::prelude::*;
     use qcade::prelude::*;
     use qcade::settings::{Config, Progress};
 

@@ -10,5 +10,6 @@ mod product;
 mod runs;
 mod settings;
 mod snake;
+mod tasks;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
