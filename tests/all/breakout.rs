@@ -97,6 +97,33 @@ fn walls_ceiling_bat_and_bricks_each_turn_the_ball_their_own_way() {
 }
 
 #[test]
+fn a_despawned_brick_leaves_play_and_a_spawned_one_enters_it() {
+    let mut game = game("");
+    let all: Vec<_> = game
+        .world()
+        .query::<(Entity, &Brick, &PieceOf)>()
+        .iter(game.world())
+        .map(|(entity, &brick, of)| (entity, brick, of.0))
+        .collect();
+    let (entity, brick, arena) = all[59];
+    let centre = game.get::<Wall>().bounds(brick).center();
+    let reward_there = |game: &mut Sandbox| {
+        throw(game, centre, vec2(0.0, 0.1));
+        game.tick(STAY).0
+    };
+
+    game.world().despawn(entity);
+    assert_eq!((reward_there(&mut game), game.get::<Wall>().standing()), (0.0, 59));
+    game.world().spawn((brick, PieceOf(arena)));
+    assert_eq!([reward_there(&mut game), reward_there(&mut game)], [1.0, 0.0]);
+
+    for &(entity, ..) in &all[..59] {
+        game.world().despawn(entity);
+    }
+    assert_eq!(game.tick(STAY).1, Some(Ending::Won("cleared the board")));
+}
+
+#[test]
 fn one_contact_with_the_bat_pays_once() {
     let mut game = game("");
     throw(&mut game, vec2(457.0, 540.0), vec2(0.0, 5.0));

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::pieces::{ROWS, rebound};
+use super::pieces::rebound;
 use super::sensors::{Landing, bats_in_sight};
+use super::wall::ROWS;
 use super::{Ball, Bat, Bounds, Breakout, BreakoutSettings, Brick, FIELD, Wall};
 use crate::games::SensorSet;
 use crate::prelude::*;

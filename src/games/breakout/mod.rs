@@ -8,11 +8,13 @@ mod pieces;
 mod rules;
 mod sensors;
 mod settings;
+mod wall;
 
 use bevy::prelude::*;
 
-pub use pieces::{Ball, Bat, Bounds, Brick, Court, FIELD, Wall};
+pub use pieces::{Ball, Bat, Bounds, Court, FIELD};
 pub use settings::BreakoutSettings;
+pub use wall::{Brick, Wall};
 
 use crate::prelude::*;
 

@@ -70,13 +70,13 @@ fn return_balls(
 
 /// The ball breaks one brick and reverses: sideways if its centre is beside the brick.
 fn break_bricks(
-    mut courts: Query<(&mut Arena, &mut Court, &mut Wall)>,
+    mut courts: Query<(&mut Arena, &mut Court, &Wall)>,
     mut balls: Query<(&mut Ball, &Bounds)>,
     settings: Res<BreakoutSettings>,
     mut rewards: MessageWriter<Reward>,
     mut commands: Commands,
 ) -> Result {
-    for (mut arena, mut court, mut wall) in &mut courts {
+    for (mut arena, mut court, wall) in &mut courts {
         let (mut ball, place) = balls.get_mut(court.ball)?;
         let Some(brick) = wall.struck_by(place) else {
             court.idle += u32::from(arena.player == Player::Agent);
@@ -86,7 +86,7 @@ fn break_bricks(
         let struck = wall.bounds(brick);
         let beside = !(struck.min.x..=struck.max.x).contains(&place.center().x);
         ball.velocity *= if beside { Vec2::new(-1.0, 1.0) } else { Vec2::new(1.0, -1.0) };
-        commands.entity(wall.remove(brick)).despawn();
+        commands.entity(wall.entity(brick)).despawn();
         arena.score += 1;
         rewards.write(arena.reward(settings.reward_brick));
     }

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::pieces::{BALL_SIZE, BALL_SPEED, BAT_SIZE, BAT_SPEED, BAT_START, BRICK_SIZE, COLUMNS, ROWS, fold, rebound};
+use super::pieces::{BALL_SIZE, BALL_SPEED, BAT_SIZE, BAT_SPEED, BAT_START, fold, rebound};
+use super::wall::{BRICK_SIZE, COLUMNS, ROWS};
 use super::{Ball, Bounds, BreakoutSettings, Court, FIELD, Wall};
 use crate::games::SensorSet;
 use crate::prelude::*;
