@@ -1,7 +1,7 @@
 //! Times each part of the loop, over many sizes: `cargo bench --bench parts`.
 
 use divan::Bencher;
-use qcade::agent::drills;
+use qcade::agent::workloads;
 use qcade::games::breakout::Breakout;
 use qcade::games::snake::Snake;
 use qcade::prelude::*;
@@ -37,19 +37,19 @@ fn setup(case: &str) -> Setup {
 
 #[divan::bench(args = SHAPES.map(|(widths, batch)| Shape(widths, batch)))]
 fn update(bencher: Bencher, Shape(widths, batch): Shape) {
-    bencher.bench_local(drills::update(widths, batch));
+    bencher.bench_local(workloads::update(workloads::network(widths, batch)));
 }
 
 #[divan::bench(args = SHAPES.map(|(widths, batch)| Shape(widths, batch)))]
 fn forward(bencher: Bencher, Shape(widths, batch): Shape) {
-    let (values, rows) = drills::network(widths, batch);
+    let (values, rows) = workloads::network(widths, batch);
     bencher.bench_local(|| values.of(&rows));
 }
 
 /// Steps kept, sensors, lookahead.
 #[divan::bench(args = [(5_000, 5, 1), (131_072, 11, 1), (262_144, 67, 12), (262_144, 67, 1000), (2_000_000, 67, 12)], sample_count = 1000)]
 fn replay_sample(bencher: Bencher, (capacity, sensors, lookahead): (usize, usize, usize)) {
-    bencher.bench_local(drills::sample(capacity, sensors, lookahead));
+    bencher.bench_local(workloads::sample(capacity, sensors, lookahead));
 }
 
 /// A tick of all arenas with sensors and acting, after so many ticks of good play, without updates.

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use pulp::{Arch, Simd, WithSimd};
-use qcade::agent::drills;
+use qcade::agent::workloads;
 use qcade::games::snake::Snake;
 use qcade::prelude::*;
 use qcade::training::{Request, Setup, Trainer, evaluate};
@@ -47,7 +47,7 @@ fn updates() -> Result<()> {
     );
     let mut ratios = [1.0, 1.0];
     for (widths, batch) in SHAPES {
-        let mut update = drills::update(widths, batch);
+        let mut update = workloads::update(workloads::network(widths, batch));
         let ours = (0..6).map(|_| seconds(|| (0..100).for_each(|_| update())) * 1e4).fold(f64::MAX, f64::min);
         let names: Vec<String> = widths.iter().map(ToString::to_string).collect();
         let time = |library| {
@@ -82,7 +82,7 @@ fn whole_loop() -> Result<()> {
     println!("| round | snake_jax.py, steps/s | qcade, 1 thread | qcade, 2 threads | ratio |\n|---|---|---|---|---|");
     for round in 1..=3 {
         let jax = peer("0,1", "snake_jax.py", &["3200000"])?["steps_per_second"].as_f64().unwrap_or(f64::NAN);
-        let [one, two] = [1, 2].map(|threads| 3.2e6 / seconds(|| Trainer::new(setup.clone(), threads).run()));
+        let [one, two] = [1, 2].map(|threads| 3.2e6 / seconds(|| drop(Trainer::new(setup.clone(), threads).run())));
         println!("| {round} | {jax:.0} | {one:.0} | {two:.0} | {:.1}x |", two / jax);
     }
     Ok(())
@@ -115,7 +115,7 @@ fn pole() -> Result<()> {
         let request = Request { assignments: vec![format!("seed={seed}")], ..Request::default() };
         let start = Instant::now();
         let mut trainer = Trainer::new(Setup::new(Cabinet::of::<cartpole::CartPole>(), &request)?, 2);
-        trainer.run();
+        trainer.run()?;
         let time = start.elapsed().as_secs_f64();
         println!(
             "| qcade, seed {seed} | {time:.2} | {:.0} | {:.0}x |",

@@ -12,6 +12,7 @@ use qcade::training::Model;
 fn main() -> Result<()> {
     let path = PathBuf::from(std::env::args_os().nth(1).context("name a model")?);
     let model = Model::open(&path)?;
+    ensure!(!model.needs_own_network(), "only the program that brought its network can run this model");
     let values = model.values();
     let rows: Vec<Vec<f32>> = serde_json::from_reader(std::io::stdin())?;
     ensure!(rows.iter().all(|row| row.len() == values.sensors()), "a row needs {} numbers", values.sensors());

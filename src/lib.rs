@@ -5,19 +5,25 @@ pub mod arena;
 mod cli;
 mod files;
 pub mod games;
+pub mod network;
+mod platform;
+mod random;
 pub mod settings;
 pub mod training;
 #[cfg(feature = "window")]
 pub mod window;
 
 pub use cli::Arcade;
+pub use {candle_core, candle_nn};
 
 /// What the author of a game needs.
 pub mod prelude {
-    pub use crate::agent::{Actions, AgentPlugin, Ending, GameOver, Observations, Random, Reward, Sensor};
+    pub use crate::agent::{
+        Actions, Agent, AgentPlugin, Ending, Fit, GameOver, Mode, Observations, Policies, Random, Reward, SavePlugin,
+    };
     pub use crate::arena::{Arena, Cabinet, Control, Game, Observe, PieceOf, Player, Preset, Tick, TickSet};
-    pub use crate::settings::{Kind, Scope};
-    pub use crate::training::SavePlugin;
+    pub use crate::network::{BuildNetwork, Interface, Measure, Sensor};
+    pub use crate::settings::{Group, Kind, Scope};
     #[cfg(feature = "window")]
     pub use crate::window::PanelPlugin;
     pub use crate::{Arcade, settings};

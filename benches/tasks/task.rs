@@ -46,6 +46,7 @@ pub struct Played<T>(PhantomData<T>);
 impl<T: Task> Game for Played<T> {
     const NAME: &str = T::NAME;
     const ACTIONS: &[&str] = T::ACTIONS;
+    const JUDGED_BY: Measure = Measure::Return;
 
     type Settings = Units;
 

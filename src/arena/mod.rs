@@ -1,90 +1,16 @@
 //! What all games share: the [`Arena`] that holds one game, the [`Tick`] schedule and the [`Game`]
 //! trait.
 
+mod cabinet;
 mod game;
+mod schedules;
+mod state;
 mod tick;
 
-use bevy::prelude::*;
-use rand::SeedableRng;
-
-pub use game::{Cabinet, Game, Preset};
+pub use cabinet::Cabinet;
+pub use game::{Game, Preset};
+pub use schedules::{Observe, Tick, TickSet};
+pub use state::{Arena, Control, PieceOf, Pieces, Player};
 #[cfg(feature = "window")]
 pub(crate) use tick::ArenaPlugin;
-pub use tick::{Observe, Tick, TickSet};
-pub(crate) use tick::{Rematch, headless_app, start_game, take_actions};
-
-use crate::agent::{Ending, GameOver, Random, Reward};
-
-/// An entity that holds one game. Rules are systems over all arenas.
-#[derive(Component)]
-#[require(Control)]
-pub struct Arena {
-    /// The arena's row in [`Observations`](crate::agent::Observations).
-    pub index: usize,
-    /// The score of the game being played.
-    pub score: u32,
-    /// Ticks since the game began, the current one included.
-    pub ticks: u64,
-    /// The game's only source of chance: with it, a seed and the actions fix the whole game.
-    pub random: Random,
-    /// Who is playing. Time limits are for agents only.
-    pub player: Player,
-    /// Whether [`Game::start`] may set up a variation that teaches faster, such as a smaller board.
-    /// Practice games are learned from but not scored.
-    pub practice: bool,
-    seed: u64,
-}
-
-/// Who is playing an arena.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Player {
-    /// The AI.
-    Agent,
-    /// Someone at the window.
-    Person,
-}
-
-/// What the player does on this tick.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-pub struct Control {
-    /// The number of an action in [`Game::ACTIONS`].
-    pub action: usize,
-    /// Where a person points, in the field's units, for games that follow the mouse directly.
-    pub pointer: Option<Vec2>,
-}
-
-/// Ties a piece to its arena. Pieces are despawned when the next game starts.
-#[derive(Component)]
-#[relationship(relationship_target = Pieces)]
-pub struct PieceOf(pub Entity);
-
-/// An arena's pieces.
-#[derive(Component)]
-#[relationship_target(relationship = PieceOf, linked_spawn)]
-pub struct Pieces(Vec<Entity>);
-
-impl Arena {
-    pub(crate) fn new(index: usize) -> Self {
-        let random = Random::seed_from_u64(0);
-        Self { index, score: 0, ticks: 0, random, player: Player::Agent, practice: false, seed: 0 }
-    }
-
-    /// The seed of the game being played.
-    pub fn seed(&self) -> u64 {
-        self.seed
-    }
-
-    /// The message that pays this arena's player.
-    pub fn reward(&self, amount: f32) -> Reward {
-        Reward { arena: self.index, amount }
-    }
-
-    /// The message that ends this arena's game at its present score.
-    pub fn end(&self, ending: Ending) -> GameOver {
-        GameOver { arena: self.index, ending, score: (!self.practice).then_some(self.score) }
-    }
-
-    fn reseed(&mut self, seed: u64) {
-        (self.seed, self.random, self.score, self.ticks) = (seed, Random::seed_from_u64(seed), 0, 0);
-    }
-}
+pub(crate) use tick::{Rematch, headless_world, run_tick, start_game, take_actions};

@@ -1,14 +1,16 @@
-//! The one schedule that the window, training and evaluation all run.
+//! What a tick does in every game: gives each arena its action, observes it, and starts it again.
 
 use bevy::ecs::message::{MessageRegistry, message_update_system};
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use rand::RngExt;
 
-use super::{Arena, Cabinet, Control, Pieces};
-use crate::agent::{ActingPlugin, Actions, AgentSystems, Observations, Random};
+use super::cabinet::Cabinet;
+use super::schedules::{Observe, Tick, TickSet};
+use super::state::{Arena, Control, Pieces};
+use crate::agent::{Actions, AgentPlugin, AgentSystems, AgentSystemsPlugin, Observations, Random};
 
-/// Runs [`Tick`] with an acting agent. Games add their rules to it.
+/// Runs [`Tick`] with the agents' systems in it. Games add their rules to it.
 pub(crate) struct ArenaPlugin;
 
 impl Plugin for ArenaPlugin {
@@ -19,7 +21,7 @@ impl Plugin for ArenaPlugin {
             schedule.set_executor(SingleThreadedExecutor::new());
             app.add_schedule(schedule);
         }
-        app.add_plugins(ActingPlugin(Tick.intern()))
+        app.add_plugins(AgentSystemsPlugin(Tick.intern()))
             .configure_sets(Tick, (Decide, Move, Collide, Score, TickSet::Observe, Record, Learn, Reset).chain())
             .configure_sets(
                 Tick,
@@ -41,49 +43,26 @@ impl Plugin for ArenaPlugin {
     }
 }
 
-/// Advances every arena by one tick. Its systems read neither the clock nor the input devices.
-#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Tick;
-
-/// The parts of a [`Tick`], in order. A game's rules go in `Move`, `Collide` and `Score`.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TickSet {
-    /// The player writes each arena's [`Control`].
-    Decide,
-    /// Pieces move.
-    Move,
-    /// Pieces meet.
-    Collide,
-    /// Points, rewards and endings are given.
-    Score,
-    /// Rewards are summed, and the [`Observe`] schedule runs.
-    Observe,
-    /// Finished steps go into the replay.
-    Record,
-    /// The values are updated.
-    Learn,
-    /// Ended games start again, and are observed.
-    Reset,
-}
-
-/// The schedule for a game's sensors. It runs after each tick's rules, and after a game starts.
-#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Observe;
-
 /// Makes an arena start a new game when one ends, with a seed from this generator.
 #[derive(Component)]
 pub(crate) struct Rematch(pub Random);
 
-/// An app with one game and no window, whose every `update` is one tick.
-pub(crate) fn headless_app(game: &Cabinet) -> App {
+/// A world with one game, one policy and no window. Unlike an `App`, it can move between threads.
+pub(crate) fn headless_world(game: &Cabinet, agent: AgentPlugin) -> World {
     let mut app = App::empty();
-    app.main_mut().update_schedule = Some(Tick.intern());
     app.init_resource::<MessageRegistry>()
-        .add_plugins(ArenaPlugin)
+        .add_plugins((ArenaPlugin, agent))
         .add_systems(Tick, message_update_system.after(TickSet::Reset));
     (game.rules)(&mut app);
     app.configure_schedules(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() });
-    app
+    game.install(app.world_mut());
+    std::mem::take(app.world_mut())
+}
+
+/// Plays one tick of a [`headless_world`].
+pub(crate) fn run_tick(world: &mut World) {
+    world.run_schedule(Tick);
+    world.clear_trackers();
 }
 
 /// Clears `arena` and sets up the game that `seed` gives. Run [`Observe`] before the next tick.
@@ -112,7 +91,7 @@ fn observe(world: &mut World) {
 }
 
 fn rematch(world: &mut World, arenas: &mut QueryState<(Entity, &Arena, &mut Rematch)>) {
-    let ended: Vec<usize> = world.resource::<Actions>().endings().map(|game_over| game_over.arena).collect();
+    let ended: Vec<usize> = world.resource::<Actions>().endings().map(|game| game.game_over.arena).collect();
     if ended.is_empty() {
         return;
     }

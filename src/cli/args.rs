@@ -8,12 +8,12 @@ use crate::training::Request;
 
 const EXAMPLES: &str = "\
 Examples:
-  Watch an agent learn      qcade
-  Play it yourself          qcade GAME --human
-  Train without a window    qcade train GAME --out runs/first
-  Train another way         qcade train GAME --set gamma=0.9 --set 'hidden=[128,128]'
-  Score what it learned     qcade eval GAME --model runs/first
-  List every setting        qcade settings GAME";
+  Watch an agent learn      PROGRAM
+  Play it yourself          PROGRAM GAME --human
+  Train without a window    PROGRAM train GAME --out runs/first
+  Train another way         PROGRAM train GAME --set gamma=0.9 --set 'hidden=[128,128]'
+  Score what it learned     PROGRAM eval GAME --model runs/first
+  List every setting        PROGRAM settings GAME";
 
 /// Arcade games with a DQN that learns them while you watch.
 #[derive(Parser)]

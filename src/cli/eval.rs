@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::Eval;
-use super::{progress_bar, report};
+use super::output::{game_played, game_settings, report};
 use crate::arena::Cabinet;
-use crate::training::{Setup, cores, evaluate};
+use crate::platform::cores;
+use crate::training::{Setup, evaluate, figure, progress_bar};
 
 pub(super) fn run(game: Cabinet, args: Eval) -> Result<()> {
     let setup = Setup::bundled(game, &args.choices.into())?;
@@ -27,20 +28,24 @@ pub(super) fn run(game: Cabinet, args: Eval) -> Result<()> {
             "game": game.name,
             "games": args.games,
             "mean": evaluation.mean(),
+            "mean_return": evaluation.mean_return(),
             "win_rate": evaluation.win_rate(),
             "median_ticks_to_win": evaluation.median_ticks_to_win(),
             "endings": endings,
             "scores": scores,
+            "settings": game_settings(&game, setup.config()),
         }));
     }
-    let (lowest, highest) = (scores.iter().min().unwrap_or(&0), scores.iter().max().unwrap_or(&0));
-    let mut text =
-        format!("Mean score {:.1} over {} games, from {lowest} to {highest}.", evaluation.mean(), args.games);
+    let judged_by = (game.interface)(setup.config()).judged_by;
+    let ends = [f64::min, f64::max].map(|end| evaluation.each(judged_by).reduce(end).unwrap_or_default());
+    let [lowest, highest] = ends.map(|end| judged_by.of(end.to_string(), figure(end)));
+    let (measure, mean) = (judged_by.name(), figure(evaluation.mean_of(judged_by)));
+    let mut text = format!("Mean {measure} {mean} over {} games, from {lowest} to {highest}.", args.games);
     if let Some(ticks) = evaluation.median_ticks_to_win() {
         text += &format!(" Won {:.1}%, in a median of {ticks:.0} ticks.", 100.0 * evaluation.win_rate());
     }
     for (reason, count) in endings {
         text += &format!("\n{count:>7}  {reason}");
     }
-    report(text)
+    report(format_args!("{text}\nPlayed {}.", game_played(&game, setup.config())))
 }

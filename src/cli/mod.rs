@@ -2,21 +2,18 @@
 
 mod args;
 mod eval;
+mod output;
 mod train;
 
-use std::io::Write;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
-use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use self::args::{Cli, Command, List, Play};
+use self::output::{program, report};
 use crate::arena::{Cabinet, Game};
+use crate::platform::note;
 use crate::settings::SettingsError;
 use crate::training::Setup;
 
@@ -51,10 +48,15 @@ impl Arcade {
     /// for any other failure.
     pub fn run(self) -> ExitCode {
         let names = self.names();
-        let command = Cli::command();
+        let command = Cli::command().name(program());
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-        let help =
-            format!("Games: {}\n\n{}", names.join(", "), examples.replace("GAME", names.first().unwrap_or(&"GAME")));
+        let examples = examples.replace("GAME", names.first().unwrap_or(&"GAME")).replace("PROGRAM", &program());
+        let help = format!("Games: {}\n\n{examples}", names.join(", "));
+        let commands: Vec<String> = command.get_subcommands().map(|command| command.get_name().into()).collect();
+        if let Some(error) = self.mistyped_command(&commands) {
+            note(format_args!("error: {error}"));
+            return ExitCode::from(2);
+        }
         let cli = Cli::from_arg_matches(&command.after_help(help).get_matches()).unwrap_or_else(|error| error.exit());
         match self.dispatch(cli) {
             Ok(()) => ExitCode::SUCCESS,
@@ -63,6 +65,15 @@ impl Arcade {
                 ExitCode::from(if error.is::<SettingsError>() { 2 } else { 1 })
             }
         }
+    }
+
+    /// A first word that is no game and no command, and looks most like a command.
+    fn mistyped_command(&self, commands: &[String]) -> Option<SettingsError> {
+        let word = std::env::args_os().nth(1)?.into_string().ok().filter(|word| !word.starts_with('-'))?;
+        let commands: Vec<&str> = commands.iter().map(String::as_str).chain(["help"]).collect();
+        let nearest = SettingsError::nearest(&word, &[self.names(), commands.clone()].concat())?;
+        (commands.contains(&nearest) && nearest != word)
+            .then(|| SettingsError::unknown("command", &word, "the arguments", &commands))
     }
 
     fn dispatch(&self, cli: Cli) -> Result<()> {
@@ -79,8 +90,9 @@ impl Arcade {
         use crate::arena::Player;
         let game = args.game.as_deref().map(|name| self.find(name)).transpose()?;
         let player = if args.human { Player::Person } else { Player::Agent };
-        let launch = crate::window::Launch { games: self.games.clone(), game, request: args.choices.into(), player };
-        crate::window::open(launch, stop_requests()?)
+        let (games, request) = (self.games.clone(), args.choices.into());
+        let launch = crate::window::Launch { program: program(), games, game, request, player };
+        crate::window::open(launch, crate::training::StopRequests::listen()?)
     }
 
     #[cfg(not(feature = "window"))]
@@ -100,43 +112,11 @@ impl Arcade {
 }
 
 fn list_settings(game: Cabinet, args: List) -> Result<()> {
-    let config = Setup::new(game, &args.choices.into())?.config;
+    let config = Setup::untested(game, &args.choices.into())?.config;
     let presets: Vec<_> = game.presets.iter().map(|preset| preset.name).collect();
     let mut text = format!("# Settings for {}. Its presets are: {}.\n", game.name, presets.join(", "));
     for key in config.keys() {
         text += &format!("\n# {}\n# Must be {}.\n{} = {}\n", key.help, key.kind, key.name, config.get(key.name));
     }
     report(text.trim_end())
-}
-
-/// A flag that Ctrl-C and SIGTERM raise, so that the run can be saved before the program ends.
-/// A second signal ends it at once, which leaves the last save whole.
-fn stop_requests() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_shutdown(signal, 1, stop.clone())
-            .and_then(|_| flag::register(signal, stop.clone()))
-            .context("cannot catch Ctrl-C")?;
-    }
-    Ok(stop)
-}
-
-/// A bar on standard error, drawn only on a terminal.
-fn progress_bar(length: u64) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{bar:24} {percent:>3}% {elapsed:>3} {wide_msg}").expect("a valid template");
-    ProgressBar::new(length).with_style(style)
-}
-
-/// Prints a result. Unlike `println`, it does not panic on a closed pipe.
-fn report(text: impl std::fmt::Display) -> Result<()> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        printed => printed.context("cannot print the result"),
-    }
-}
-
-/// Prints to standard error, which has nowhere to report its own failure.
-fn note(text: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{text}");
 }

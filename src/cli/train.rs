@@ -1,17 +1,17 @@
 //! `qcade train`.
 
 use std::path::Path;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::args::Train;
-use super::{note, progress_bar, report, stop_requests};
-use crate::agent::Learning;
+use super::output::{game_played, game_settings, quoted, report};
 use crate::arena::Cabinet;
-use crate::training::{Metrics, Request, RunFolder, SavedRun, Setup, Trainer, cores};
+use crate::files::RunFolder;
+use crate::platform::{cores, note};
+use crate::training::{Phase, Request, Run, Setup, StopRequests, Trainer, progress_bar, status};
 
 /// Where runs go without `--out`.
 const RUNS: &str = "runs";
@@ -21,43 +21,30 @@ const REDRAW: Duration = Duration::from_millis(100);
 
 pub(super) fn run(game: Cabinet, args: Train) -> Result<()> {
     let began = Instant::now();
-    let stop = stop_requests()?;
+    let stop = StopRequests::listen()?;
     let json = args.json;
     let mut trainer = start(game, args)?;
-    let folder = trainer.folder().map(Path::to_path_buf).unwrap_or_default();
     let first_step = trainer.progress().steps;
     if trainer.spent() >= 1.0 {
         note("The run has spent its budget. To train on, give a larger --steps or --games.");
     }
 
-    let bar = progress_bar(BAR_LENGTH);
-    let (mut drawn, mut recoveries) = (began, 0);
-    while trainer.spent() < 1.0 && !stop.load(Ordering::Relaxed) {
-        trainer.tick();
-        if trainer.is_save_due() {
-            trainer.save()?;
-        }
+    let (bar, mut drawn) = (progress_bar(BAR_LENGTH), began);
+    let saved = trainer.run_until(|trainer| {
         if drawn.elapsed() >= REDRAW {
             drawn = Instant::now();
             bar.set_position((trainer.spent() * BAR_LENGTH as f64) as u64);
-            bar.set_message(status(&trainer));
+            let is_testing = trainer.phase() == Phase::Testing;
+            bar.set_message(if is_testing { "testing the last weights".into() } else { status(trainer.policy()) });
         }
-        let before = std::mem::replace(&mut recoveries, trainer.world().resource::<Learning>().recoveries);
-        if before == 0 && recoveries > 0 {
-            bar.suspend(|| note(format_args!("warning: {}", Learning::RECOVERED)));
-        }
-    }
-    let interrupted = trainer.spent() < 1.0;
-    trainer.save()?;
-    if !interrupted {
-        trainer.conclude();
-        trainer.save()?;
-    }
+        stop.is_raised()
+    });
     bar.finish_and_clear();
+    saved?;
 
-    let (progress, seconds) = (trainer.progress(), began.elapsed().as_secs_f64());
-    let speed = (progress.steps - first_step) as f64 / seconds;
-    let scores = &trainer.world().resource::<Metrics>().scores;
+    let (policy, interrupted) = (trainer.policy(), trainer.phase() != Phase::Done);
+    let (progress, seconds) = (policy.progress(), began.elapsed().as_secs_f64());
+    let (speed, folder) = ((progress.steps - first_step) as f64 / seconds, policy.folder().unwrap_or(Path::new("")));
     if json {
         report(json!({
             "game": game.name,
@@ -66,21 +53,24 @@ pub(super) fn run(game: Cabinet, args: Train) -> Result<()> {
             "games": progress.games,
             "seconds": seconds,
             "steps_per_second": speed.round(),
-            "mean": scores.mean(),
-            "record": scores.record,
-            "best_mean": trainer.best_so_far().map(|best| best.mean),
-            "recoveries": recoveries,
+            "mean": policy.metrics().strength(),
+            "training_mean": policy.metrics().mean(),
+            "record": policy.metrics().record(),
+            "best_mean": policy.run.best.as_ref().and_then(|best| best.mean),
+            "recoveries": policy.recoveries(),
             "interrupted": interrupted,
             "out": folder.to_string_lossy(),
+            "settings": game_settings(&game, policy.config()),
         }))?;
     } else {
         report(format_args!(
-            "{}\n{seconds:.1} s, {speed:.0} steps a second. Saved in {}",
-            status(&trainer),
+            "{}\nPlayed {}.\n{seconds:.1} s, {speed:.0} steps a second. Saved in {}",
+            status(policy),
+            game_played(&game, policy.config()),
             folder.display()
         ))?;
     }
-    ensure!(!interrupted, "stopped early, and saved: go on with `--resume --out {}`", folder.display());
+    ensure!(!interrupted, "stopped early, and saved: go on with `--resume --out {}`", quoted(folder));
     Ok(())
 }
 
@@ -100,20 +90,10 @@ fn start(game: Cabinet, args: Train) -> Result<Trainer> {
         trainer.save()?;
         return Ok(trainer);
     }
-    let setup = Setup::new(game, &request)?;
+    let mut run = Run::new(&Setup::new(game, &request)?);
     match args.out {
-        Some(folder) => Trainer::create(setup, &folder, threads),
-        None => {
-            let mut run = SavedRun::new(setup);
-            run.folder = Some(RunFolder::create_under(RUNS.as_ref(), game.name, &run.start)?);
-            Ok(Trainer::from_run(run, threads))
-        }
+        Some(folder) => run.create(&folder)?,
+        None => run.create_under(RUNS.as_ref())?,
     }
-}
-
-fn status(trainer: &Trainer) -> String {
-    let (progress, scores) = (trainer.progress(), &trainer.world().resource::<Metrics>().scores);
-    let mean = scores.mean().map(|mean| format!(", mean {mean:.1}, record {}", scores.record)).unwrap_or_default();
-    let best = trainer.best_so_far().map(|best| format!(", best greedy mean {:.1}", best.mean)).unwrap_or_default();
-    format!("{} steps, {} games{mean}{best}", progress.steps, progress.games)
+    Ok(Trainer::from_run(run, threads))
 }

@@ -1,19 +1,19 @@
 //! Tells the formats of model files apart, and reads the tensors of those that can be used.
 
-use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, bail};
-use candle_core::{Device, Tensor};
+use candle_core::Device;
 use safetensors::SafeTensors;
 use zip::ZipArchive;
 use zip::read::{ArchiveOffset, Config};
 
 use super::layers::{self, Listing};
 use super::pytorch;
+use crate::network::Tensors;
 
 /// Above a checkpoint of the largest network that the settings allow.
-pub(crate) const LARGEST_FILE: u64 = 300 << 20;
+pub(crate) const LARGEST_FILE: u64 = 512 << 20;
 
 /// The safetensors metadata entry that holds our header as JSON.
 pub(crate) const HEADER_KEY: &str = "qcade";
@@ -22,8 +22,6 @@ const DAMAGED: &str = "it is cut off or damaged";
 
 const KERAS: &str = "it is a Keras model: save the weights of its Dense layers with `safetensors.numpy.save_file`, \
     as `0.weight` (the first kernel, transposed), `0.bias`, `2.weight` and so on";
-
-pub(crate) type Tensors = BTreeMap<String, Tensor>;
 
 /// A file of ours gives the JSON of its header, and all its tensors. Another program's gives only its
 /// online network, named as in an `nn.Sequential` (`0.weight`, `0.bias`, `2.weight`...), or its `table`.

@@ -1,6 +1,13 @@
-//! What is kept on disk: model files, ours and other programs', and a run's metrics.
+//! What is kept on disk: model files, ours and other programs', and run folders with their metrics.
 
-pub(crate) mod formats;
+mod folder;
+mod formats;
 mod layers;
 pub(crate) mod metrics_file;
+mod model;
 mod pytorch;
+pub(crate) mod storage;
+
+pub(crate) use folder::{BEST, CHECKPOINT, RunFiles, RunFolder};
+pub(crate) use model::Header;
+pub use model::Model;

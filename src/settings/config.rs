@@ -5,14 +5,16 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use bevy::prelude::*;
 use toml::{Table, Value};
 
-use super::key::{Key, Scope};
+use super::key::{Counter, Key, Scope};
 use super::schedule::{Progress, Schedule};
 
 /// A settings file is a few hundred bytes; anything past this is some other file.
 const LARGEST_FILE: u64 = 1 << 20;
+
+/// With no budget, `budget` schedules are half-way after this many updates, and never quite end.
+const ENDLESS_HALF_WAY: f64 = 20_000.0;
 
 /// Arguments or settings that cannot be used. The message names the cause and the cure.
 #[derive(Debug, thiserror::Error)]
@@ -20,37 +22,63 @@ const LARGEST_FILE: u64 = 1 << 20;
 pub struct SettingsError(pub(crate) String);
 
 impl SettingsError {
+    /// The one of the `known` names that is most like `word`.
+    pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+        let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), name);
+        known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    }
+
     /// `word` is none of the `known` names of `what`.
     pub(crate) fn unknown(what: &str, word: &str, origin: &str, known: &[&str]) -> Self {
-        let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), name);
-        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let guess = nearest.map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default();
+        let guess = Self::nearest(word, known).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default();
         Self(format!("unknown {what} `{word}` in {origin}.{guess}\nThe {what}s are: {}", known.join(", ")))
     }
 }
 
 /// Every setting of the learner and the game, as typed: a number may be a schedule.
-#[derive(Resource, Clone, Debug)]
+#[derive(Clone, Debug)]
 pub struct Config {
     keys: Arc<[Key]>,
     values: Vec<Value>,
     /// The parsed form of the values that are schedules, and of the budget, read on every tick.
     schedules: Vec<(&'static str, Schedule)>,
     budget: Progress,
+    /// For each key, whether anything but its declaration has set it.
+    stated: Vec<bool>,
+    /// Rises with each change.
+    revision: u64,
 }
 
 impl Config {
     /// Every key at its default.
     pub(crate) fn new(keys: Vec<Key>) -> Result<Self, SettingsError> {
         let values = keys.iter().map(|key| key.default.clone()).collect();
-        let mut config = Self { keys: keys.into(), values, schedules: Vec::new(), budget: default() };
+        let stated = vec![false; keys.len()];
+        let budget = Progress::default();
+        let mut config = Self { keys: keys.into(), values, schedules: Vec::new(), budget, stated, revision: 0 };
         for (index, key) in config.keys.clone().iter().enumerate() {
             if config.position(key.name) != Some(index) {
                 return Err(SettingsError(format!("two settings are called `{}`: rename the game's", key.name)));
             }
             config.set_from("its declaration", key.name, &key.default)?;
         }
-        Ok(config)
+        Ok(config.taken_as_defaults())
+    }
+
+    /// The same values, with none counting as [stated](Self::is_stated).
+    pub(crate) fn taken_as_defaults(mut self) -> Self {
+        self.stated.fill(false);
+        self
+    }
+
+    /// Whether `key` was set on top of the defaults.
+    pub(crate) fn is_stated(&self, key: &str) -> bool {
+        self.position(key).is_some_and(|index| self.stated[index])
+    }
+
+    /// Whether the learner in use reads `key`.
+    pub fn uses(&self, key: &Key) -> bool {
+        key.learners.is_empty() || self.get("learner").as_str().is_some_and(|learner| key.learners.contains(&learner))
     }
 
     /// The descriptions of all the settings.
@@ -77,6 +105,16 @@ impl Config {
     /// Checks `value` and gives it to `key`.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingsError> {
         self.set_from("the settings", key, &value.into())
+    }
+
+    /// Like [`set`](Self::set), for a run that is going on.
+    pub(crate) fn set_live(&mut self, key: &str, value: Value) -> Result<&'static str, SettingsError> {
+        let known = &self.keys[self.find(key, "the settings")?];
+        if known.scope != Scope::Live {
+            return Err(SettingsError(format!("`{key}` cannot change while a run goes on")));
+        }
+        let name = known.name;
+        self.set(key, value).map(|()| name)
     }
 
     /// Applies the text of a settings file. Errors name `origin`.
@@ -109,11 +147,35 @@ impl Config {
         self.set_from(origin, key.trim(), &value)
     }
 
+    /// Takes from `other`, which has the same keys, the values of the `wanted` ones.
+    pub(crate) fn adopt(&mut self, other: &Config, wanted: impl Fn(&Key) -> bool) {
+        for (index, key) in other.keys.iter().enumerate().filter(|(_, key)| wanted(key)) {
+            self.store(index, other.get(key.name).clone());
+        }
+    }
+
     /// Takes from `other` the settings that its model needs.
     pub(crate) fn adopt_model_settings(&mut self, other: &Config) {
-        for (key, value) in self.keys.iter().zip(&mut self.values) {
-            if key.scope == Scope::Model {
-                *value = other.get(key.name).clone();
+        self.adopt(other, |key| key.scope == Scope::Model);
+    }
+
+    /// Refuses settings that differ from those that a `model` `needs`.
+    pub(crate) fn check_fits(&self, needs: &Config, model: &str) -> Result<(), SettingsError> {
+        let Some(Key { name, .. }) = self.differences(needs).find(|key| key.scope == Scope::Model) else {
+            return Ok(());
+        };
+        Err(SettingsError(format!(
+            "{name} = {} does not fit {model}, which has {name} = {}: leave it out, or train a new agent",
+            self.get(name),
+            needs.get(name)
+        )))
+    }
+
+    /// Cuts a beginner's part off each schedule that was not stated.
+    pub(crate) fn give_head_start(&mut self) {
+        for index in 0..self.keys.len() {
+            if let (false, Ok(schedule)) = (self.stated[index], Schedule::parse(&self.values[index])) {
+                self.store(index, schedule.tail());
             }
         }
     }
@@ -134,8 +196,20 @@ impl Config {
         share(progress.steps, self.budget.steps).max(share(progress.games, self.budget.games))
     }
 
+    /// The steps and games that a run may take; 0 for no limit.
+    pub(crate) fn budget(&self) -> Progress {
+        self.budget
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
     pub(super) fn scheduled(&self, progress: Progress) -> impl Iterator<Item = (&'static str, f64)> {
-        let spent = self.spent(progress);
+        let spent = match (self.budget == Progress::default(), progress.updates as f64) {
+            (true, updates) => updates / (updates + ENDLESS_HALF_WAY),
+            (false, _) => self.spent(progress),
+        };
         self.schedules.iter().map(move |(key, schedule)| (*key, schedule.at(progress, spent)))
     }
 
@@ -143,22 +217,33 @@ impl Config {
         self.keys.iter().position(|key| key.name == name)
     }
 
-    fn set_from(&mut self, origin: &str, name: &str, value: &Value) -> Result<(), SettingsError> {
-        let index = self.position(name).ok_or_else(|| {
+    fn find(&self, name: &str, origin: &str) -> Result<usize, SettingsError> {
+        self.position(name).ok_or_else(|| {
             let known: Vec<_> = self.keys.iter().map(|key| key.name).collect();
             SettingsError::unknown("setting", name, origin, &known)
-        })?;
-        let key = &self.keys[index];
-        let value = key.check(value).map_err(|rule| SettingsError(format!("{name} = {value} in {origin}: {rule}")))?;
+        })
+    }
 
-        self.schedules.retain(|&(scheduled, _)| scheduled != name);
-        self.schedules.extend(Schedule::parse(&value).map(|schedule| (key.name, schedule)));
-        match (name, &value) {
-            ("steps", &Value::Integer(steps)) => self.budget.steps = steps as u64,
-            ("games", &Value::Integer(games)) => self.budget.games = games as u64,
+    pub(crate) fn set_from(&mut self, origin: &str, name: &str, value: &Value) -> Result<(), SettingsError> {
+        let index = self.find(name, origin)?;
+        let checked = self.keys[index].check(value);
+        self.store(index, checked.map_err(|rule| SettingsError(format!("{name} = {value} in {origin}: {rule}")))?);
+        self.stated[index] = true;
+        Ok(())
+    }
+
+    fn store(&mut self, index: usize, value: Value) {
+        let key = &self.keys[index];
+        self.schedules.retain(|&(scheduled, _)| scheduled != key.name);
+        if value.is_table() {
+            self.schedules.extend(Schedule::parse(&value).map(|schedule| (key.name, schedule)));
+        }
+        match (key.budget, value.as_integer()) {
+            (Some(Counter::Steps), Some(steps)) => self.budget.steps = steps as u64,
+            (Some(Counter::Games), Some(games)) => self.budget.games = games as u64,
             _ => {}
         }
         self.values[index] = value;
-        Ok(())
+        self.revision += 1;
     }
 }

@@ -1,6 +1,9 @@
 //! One setting's description, and the check of a value against it.
 
+use std::fmt::Debug;
+
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use toml::Value;
 
 use super::schedule::Schedule;
@@ -18,6 +21,38 @@ pub struct Key {
     pub kind: Kind,
     /// When a new value can take effect.
     pub scope: Scope,
+    /// The name in the panel, if it is not `name` in plain words.
+    pub label: Option<&'static str>,
+    /// Where it stands in the panel.
+    pub group: Group,
+    /// The part of the range that a slider covers, if not all. Any other value can still be typed.
+    pub slider: Option<(f64, f64)>,
+    /// The values of `learner` that read it. Empty means all.
+    pub learners: &'static [&'static str],
+    /// What it counts, if it is a budget.
+    pub budget: Option<Counter>,
+    /// The field's type, and whether it can hold a value.
+    field: (&'static str, fn(&Value) -> bool),
+}
+
+/// Where a setting stands in the panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    /// Always in view.
+    Main,
+    /// Folded away with most others.
+    Learning,
+    /// With the rewards. This is the default for a name that starts with `reward_`.
+    Rewards,
+}
+
+/// What a budget counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counter {
+    /// Decisions.
+    Steps,
+    /// Games played to their end.
+    Games,
 }
 
 /// The values that a setting accepts. Ranges include both ends.
@@ -55,13 +90,50 @@ pub enum Scope {
 
 impl Key {
     #[doc(hidden)]
-    pub fn new(name: &'static str, help: &'static str, default: impl Serialize, kind: Kind, scope: Scope) -> Self {
-        let default = Value::try_from(default).expect("a default is a TOML value");
-        Self { name, help: help.trim(), default, kind, scope }
+    pub fn new<Field: DeserializeOwned>(
+        name: &'static str,
+        help: &'static str,
+        default: impl Serialize,
+        kind: Kind,
+        scope: Scope,
+    ) -> Self {
+        Self {
+            name,
+            help: help.trim(),
+            default: Value::try_from(default).unwrap_or_else(|error| panic!("the default of `{name}`: {error}")),
+            kind,
+            scope,
+            label: None,
+            group: if name.starts_with("reward_") { Group::Rewards } else { Group::Learning },
+            slider: None,
+            learners: &[],
+            budget: None,
+            field: (std::any::type_name::<Field>(), |value| value.clone().try_into::<Field>().is_ok()),
+        }
+    }
+
+    /// A field's value as a user would type it. Fields need only be `Debug`, which for numbers,
+    /// flags and lists is TOML, and for a choice is matched with what each word gives.
+    #[doc(hidden)]
+    pub fn typed<Field: DeserializeOwned + Debug>(field: &Field, kind: Kind) -> Value {
+        let text = format!("{field:?}");
+        let gives_it = |word: &Value| word.clone().try_into().is_ok_and(|other: Field| format!("{other:?}") == text);
+        let value = match kind {
+            Kind::Choice(words) => words.iter().map(|&word| Value::from(word)).find(gives_it),
+            _ => text.parse().ok(),
+        };
+        value.unwrap_or(Value::String(text))
     }
 
     /// Returns `value` in its one spelling (`1.0` for `1`, `1000` for `1e3`), or what it must be.
     pub(super) fn check(&self, value: &Value) -> Result<Value, String> {
+        let checked = self.check_kind(value)?;
+        let (type_name, holds) = self.field;
+        let fits = if checked.is_table() { holds(&Value::Float(0.5)) } else { holds(&checked) };
+        fits.then_some(checked).ok_or_else(|| format!("does not fit `{type_name}`, the type that the game gave it"))
+    }
+
+    fn check_kind(&self, value: &Value) -> Result<Value, String> {
         let checked = match (self.kind, value) {
             (Kind::Real(low, high) | Kind::Magnitude(low, high), Value::Table(_)) if self.scope == Scope::Live => {
                 Schedule::parse(value)?.stays_within(low, high).then(|| value.clone())

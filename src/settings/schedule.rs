@@ -1,12 +1,14 @@
 //! Values that move as a run goes. They count steps or games, never seconds, so that a seed gives
 //! the same run on a busy machine.
 
-use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
+/// The share of a `budget` schedule that a trained agent has behind it.
+const HEAD_START: f64 = 0.9;
+
 /// How far a run has come.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     /// Decisions made, summed over arenas.
     pub steps: u64,
@@ -61,6 +63,20 @@ impl Schedule {
                 from + (to - from) * (now - start) / (end - start)
             }
         }
+    }
+
+    /// What is left of it for an agent that is already trained: the end of a `budget` schedule,
+    /// stretched over a whole budget, or the last value of any other.
+    pub fn tail(&self) -> Value {
+        let last = self.points()[self.points().len() - 1][1];
+        let first = match self {
+            Self::Budget(_) => self.at(Progress::default(), HEAD_START),
+            Self::Steps(_) | Self::Games(_) => last,
+        };
+        if first == last {
+            return last.into();
+        }
+        Value::Table(toml::Table::from_iter([("budget".into(), vec![vec![0.0, first], vec![1.0, last]].into())]))
     }
 
     fn points(&self) -> &[[f64; 2]] {

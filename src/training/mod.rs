@@ -1,38 +1,26 @@
-//! Training without a window: the trainer, evaluation, metrics, and saved models and runs.
+//! Training without a window: the one training loop, evaluation, and what they start from.
 
-mod checkpoint;
+mod app;
 mod evaluation;
-mod folder;
-mod metrics;
-mod model;
+mod games;
+mod race;
+mod request;
+mod run;
 mod sandbox;
-mod save_plugin;
 mod selection;
-mod settings;
 mod setup;
+mod terminal;
 mod trainer;
 
-pub(crate) use crate::files::metrics_file::Row;
-pub(crate) use checkpoint::Checkpoint;
-pub use evaluation::{Evaluation, Outcome, evaluate};
-pub(crate) use folder::RunFolder;
-pub(crate) use metrics::Metrics;
-pub use model::Model;
+pub use app::train;
+pub use evaluation::{Evaluation, evaluate};
+pub use games::Outcome;
+pub use request::Request;
+pub(crate) use run::Run;
 pub use sandbox::Sandbox;
-pub use save_plugin::SavePlugin;
-pub use settings::RunSettings;
-pub use setup::{Request, Setup};
-pub(crate) use trainer::SavedRun;
-pub use trainer::Trainer;
-#[cfg(feature = "window")]
-pub(crate) use {
-    folder::{Best, write_atomically},
-    metrics::{MetricsPlugin, Scores},
-    save_plugin::Saving,
-    setup::{nearest_preset, preset},
-};
+pub use setup::Setup;
+pub(crate) use terminal::{StopRequests, figure, progress_bar, status};
+pub use trainer::{Phase, Trainer};
 
-/// How many threads can run at once.
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
+pub use crate::agent::{RunSettings, SavePlugin};
+pub use crate::files::Model;

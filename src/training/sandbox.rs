@@ -2,9 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::Setup;
-use crate::agent::{Actions, Ending, Observations, Reward};
-use crate::arena::{Arena, Control, Observe, Player, Tick, TickSet, headless_app, start_game, take_actions};
+use super::setup::Setup;
+use crate::agent::{Actions, Ending, Mode, Observations, Reward};
+use crate::arena::{
+    Arena, Control, Observe, Player, Tick, TickSet, headless_world, run_tick, start_game, take_actions,
+};
 
 /// One game in a bare app, played by the caller.
 ///
@@ -19,7 +21,7 @@ use crate::arena::{Arena, Control, Observe, Player, Tick, TickSet, headless_app,
 /// # anyhow::Ok(())
 /// ```
 pub struct Sandbox {
-    app: App,
+    world: World,
     arena: Entity,
 }
 
@@ -32,19 +34,17 @@ struct Hand {
 impl Sandbox {
     /// The game that `seed` gives, under an agent's time limits.
     pub fn new(setup: &Setup, seed: u64) -> Self {
-        let mut app = headless_app(&setup.game);
+        let mut world = headless_world(&setup.game, setup.player(1, Mode::Off));
         let play = |hand: Res<Hand>, mut control: Single<&mut Control>| **control = hand.control;
         let count = |mut hand: ResMut<Hand>, mut rewards: MessageReader<Reward>| {
             hand.reward = rewards.read().map(|reward| reward.amount).sum()
         };
-        app.add_systems(Tick, (play.in_set(TickSet::Decide).after(take_actions), count.in_set(TickSet::Record)));
-        let mut config = setup.config.clone();
-        config.set("arenas", 1).expect("1 is in range");
-        setup.game.seat(app.world_mut(), config, setup.values.clone());
-        let arena = app.world_mut().spawn(Arena::new(0)).id();
-        start_game(app.world_mut(), arena, seed);
-        app.world_mut().run_schedule(Observe);
-        Self { app, arena }
+        let systems = (play.in_set(TickSet::Decide).after(take_actions), count.in_set(TickSet::Record));
+        world.resource_mut::<Schedules>().add_systems(Tick, systems);
+        let arena = world.spawn(Arena::new(0)).id();
+        start_game(&mut world, arena, seed);
+        world.run_schedule(Observe);
+        Self { world, arena }
     }
 
     /// Plays one tick of `action`. Returns its reward, and the ending if it brought one.
@@ -54,20 +54,17 @@ impl Sandbox {
 
     /// Like [`tick`](Self::tick), for any player and control.
     pub fn tick_as(&mut self, player: Player, control: Control) -> (f32, Option<Ending>) {
-        let world = self.app.world_mut();
+        let world = &mut self.world;
         world.insert_resource(Hand { control, reward: 0.0 });
         world.get_mut::<Arena>(self.arena).expect("the arena lasts").player = player;
-        self.app.update();
-        let world = self.app.world();
-        (
-            world.resource::<Hand>().reward,
-            world.resource::<Actions>().endings().next().map(|game_over| game_over.ending),
-        )
+        run_tick(world);
+        let ending = world.resource::<Actions>().endings().next().map(|game| game.game_over.ending);
+        (world.resource::<Hand>().reward, ending)
     }
 
     /// What the agent would see now.
     pub fn sensors(&mut self) -> &[f32] {
-        let world = self.app.world_mut();
+        let world = &mut self.world;
         world.resource_mut::<Observations>().request(0);
         world.run_schedule(Observe);
         world.resource::<Observations>().get(0)
@@ -78,11 +75,11 @@ impl Sandbox {
     /// # Panics
     /// If it has none such.
     pub fn get<C: Component>(&self) -> &C {
-        self.app.world().get(self.arena).expect("the arena has the component")
+        self.world.get(self.arena).expect("the arena has the component")
     }
 
     /// The world, to look at pieces or to move them.
     pub fn world(&mut self) -> &mut World {
-        self.app.world_mut()
+        &mut self.world
     }
 }

@@ -1,73 +1,96 @@
-//! Keeps the best model, by greedy evaluations that are played a little at a time as training goes.
+//! Keeps the best model, by greedy tests that are played a little at a time as training goes.
 
-use super::evaluation::{Evaluator, evaluate_on};
-use super::folder::Best;
-use super::{RunSettings, Setup};
-use crate::agent::{Stream, Values};
-use crate::settings::{Progress, Settings};
+use super::evaluation::Evaluation;
+use super::games::Games;
+use super::setup::Setup;
+use crate::agent::{Policy, Values};
+use crate::arena::Cabinet;
+use crate::network::Measure;
+use crate::random::Stream;
 
-/// An evaluation starts when the steps have grown by this fraction, if the last one is paid for.
+/// A test starts when the steps have grown by this fraction, if the last one is paid for.
 const GROWTH: u64 = 20;
 
-/// The steps before the first evaluation.
+/// The steps before the first test.
 const FIRST: u64 = 1000;
 
 pub(super) struct Selection {
-    pub best: Option<Best>,
-    games: usize,
-    /// Ticks of evaluation that a step of training pays for.
-    rate: f64,
-    current: Option<Trial>,
+    game: Cabinet,
+    current: Option<Test>,
     next_start: u64,
 }
 
-struct Trial {
-    evaluator: Evaluator,
+struct Test {
+    games: Games,
     values: Values,
+    /// The run's steps when it began.
     began: u64,
+    /// Whether the values were the newest then, and not a best model whose mean was unknown.
+    of_newest: bool,
+    /// Whether it is played at once, on all threads.
+    is_final: bool,
 }
 
 impl Selection {
-    pub fn new(settings: &RunSettings, repeat: u32, best: Option<Best>) -> Self {
-        let rate = f64::from(settings.eval_share) * f64::from(repeat);
-        Self { best, games: settings.eval_games, rate, current: None, next_start: FIRST }
+    pub fn new(game: Cabinet) -> Self {
+        Self { game, current: None, next_start: FIRST }
     }
 
-    /// Plays as much as `steps` of training have paid for, starting on the `newest` values when it
-    /// is time. Returns the mean of an evaluation that ended.
-    pub fn keep_pace(&mut self, steps: u64, newest: impl FnOnce() -> Setup) -> Option<f64> {
-        if self.current.is_none() && self.games > 0 && steps >= self.next_start {
-            let setup = newest();
-            let evaluator = Evaluator::new(&setup, Stream::Selection, (0..self.games).step_by(1));
-            self.current = Some(Trial { evaluator, values: setup.values, began: steps });
+    /// Plays as much as training has paid for, and starts a test when it is time.
+    pub fn keep_pace(&mut self, policy: &mut Policy) {
+        let steps = policy.progress().steps;
+        self.current.take_if(|test| test.is_final);
+        if self.current.is_none() && policy.run_settings.eval_games > 0 && steps >= self.next_start {
+            self.current = Some(self.start(policy, None));
             self.next_start = steps + FIRST.max(steps / GROWTH);
         }
-        let Trial { evaluator, began, .. } = self.current.as_mut()?;
-        while !evaluator.is_done() && (evaluator.cost as f64) < (steps - *began) as f64 * self.rate {
-            evaluator.tick();
+        let Some(test) = &mut self.current else { return };
+        let rate = f64::from(policy.run_settings.eval_share) * f64::from(policy.settings.repeat);
+        test.games.play_up_to(((steps - test.began) as f64 * rate) as u64);
+        if test.games.is_done() {
+            self.finish(policy);
+        } else if test.of_newest && policy.interface().judged_by == Measure::Score {
+            // Games of strong weights are long, but their scores so far can already beat the best.
+            let at_least = test.games.points_so_far() as f64 / policy.run_settings.eval_games as f64;
+            if policy.run.best.as_ref().and_then(|best| best.mean).is_some_and(|mean| at_least > mean) {
+                policy.consider(test.values.clone(), at_least);
+            }
         }
-        let trial = self.current.take_if(|trial| trial.evaluator.is_done())?;
-        Some(self.consider(trial.values, trial.evaluator.into_evaluation().mean()))
     }
 
-    /// Evaluates the final values at once, in place of any evaluation in progress.
-    pub fn conclude(&mut self, last: Setup, threads: usize) -> Option<f64> {
-        self.current = None;
-        let mean = selection_mean(&last, threads)?;
-        Some(self.consider(last.values, mean))
+    /// Whether the newest values have been tested, or never will be.
+    pub fn is_concluded(policy: &Policy) -> bool {
+        policy.run_settings.eval_games == 0 || policy.run.tested_at == Some(policy.progress().steps)
     }
 
-    /// Of equals the later wins: it has learned longer.
-    fn consider(&mut self, values: Values, mean: f64) -> f64 {
-        if self.best.as_ref().is_none_or(|best| mean >= best.mean) {
-            self.best = Some(Best { values, mean });
+    /// Plays a moment of the test of the newest values, in place of any test in progress.
+    pub fn conclude(&mut self, policy: &mut Policy, threads: usize) {
+        let test =
+            self.current.take().filter(|test| test.is_final).unwrap_or_else(|| self.start(policy, Some(threads)));
+        let test = self.current.insert(test);
+        test.games.play();
+        if test.games.is_done() {
+            self.finish(policy);
         }
-        mean
     }
-}
 
-/// The greedy mean by which models are compared; none if evaluation is off.
-pub(super) fn selection_mean(setup: &Setup, threads: usize) -> Option<f64> {
-    let games = RunSettings::read(&setup.config, Progress::default()).eval_games;
-    (games > 0).then(|| evaluate_on(Stream::Selection, setup, games, threads, || ()).mean())
+    fn start(&self, policy: &mut Policy, at_once_on: Option<usize>) -> Test {
+        let untested = policy.run.best.as_ref().filter(|best| best.mean.is_none()).map(|best| best.values.clone());
+        let of_newest = untested.is_none();
+        let values = untested.unwrap_or_else(|| policy.checkpoint().learned.steadiest());
+        // The row that the result will be written into.
+        policy.add_row();
+        let setup = Setup { game: self.game, config: policy.config().clone(), values: values.clone(), trained: true };
+        let games = Games::on(Stream::Selection, &setup, 0..policy.run_settings.eval_games, at_once_on.unwrap_or(1));
+        Test { games, values, began: policy.progress().steps, of_newest, is_final: at_once_on.is_some() }
+    }
+
+    fn finish(&mut self, policy: &mut Policy) {
+        let Some(test) = self.current.take() else { return };
+        let mean = Evaluation::of(&test.games).mean_of(policy.interface().judged_by);
+        policy.consider(test.values, mean);
+        if test.of_newest {
+            policy.note_test(test.began, mean);
+        }
+    }
 }

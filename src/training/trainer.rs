@@ -1,23 +1,28 @@
-//! The trainer: a headless app whose many arenas feed one learner.
+//! The one training loop: a headless world whose many arenas feed one policy.
 
 use std::path::Path;
-use std::time::Instant;
+use std::sync::Arc;
 
-use anyhow::Result;
-use bevy::ecs::schedule::ScheduleLabel;
-use bevy::prelude::{App, Entity, IntoScheduleConfigs, World};
+use anyhow::{Result, ensure};
+use bevy::prelude::{Entity, Mut, World};
 use rand::RngExt;
 
-use super::folder::Best;
-use super::metrics::measure;
-use super::selection::{Selection, selection_mean};
-use super::setup::{preset, refuse_changed_model};
-use super::{Checkpoint, Metrics, Request, RunFolder, RunSettings, Setup};
-use crate::agent::{AgentSettings, AgentSystems, Learning, LearningPlugin, Policy, Stream, Values, start_learning};
-use crate::arena::{Arena, Cabinet, Observe, Rematch, Tick, TickSet, headless_app, start_game};
-use crate::settings::{Config, Progress, Scope, Settings, SettingsError, Value};
+use super::games::Games;
+use super::request::Request;
+use super::run::Run;
+use super::selection::Selection;
+use super::setup::Setup;
+use crate::agent::{Actions, AgentPlugin, Basis, Mode, Played, Policies, Policy, Role, Trial, Values, learn_from};
+use crate::arena::{Arena, Cabinet, Observe, Rematch, headless_world, run_tick, start_game};
+use crate::network::Measure;
+use crate::random::Stream;
+use crate::settings::{Progress, SettingsError, Value};
 
-/// Trains an agent at one game, a tick at a time.
+/// Ticks without one step, after which a game is taken to write no rows.
+pub(super) const MOST_IDLE_TICKS: u32 = 200_000;
+
+/// Trains an agent at one game. It owns the budget, the tests, saving and stopping; the command line
+/// and the window only [`turn`](Self::turn) it. What is unsaved when it is dropped is saved then.
 ///
 /// ```
 /// use qcade::games::snake::Snake;
@@ -26,203 +31,265 @@ use crate::settings::{Config, Progress, Scope, Settings, SettingsError, Value};
 ///
 /// let request = Request { preset: Some("quick".into()), ..Request::default() };
 /// let mut trainer = Trainer::new(Setup::new(Cabinet::of::<Snake>(), &request)?, 1);
-/// trainer.run();
+/// trainer.run()?;
 /// assert!(evaluate(&trainer.best(), 20, 1, || ()).mean() > 10.0);
 /// # anyhow::Ok(())
 /// ```
 pub struct Trainer {
-    app: App,
+    world: World,
+    arenas: Vec<Entity>,
     selection: Selection,
     threads: usize,
-    first_arena: Entity,
-    folder: Option<RunFolder>,
-    last_save: Instant,
+    /// The games that the learner has asked for, while they are being played.
+    trials: Option<(Games, Arc<[Trial]>)>,
+    /// How many budgets may be spent.
+    budgets: f64,
+    idle_ticks: u32,
 }
 
-/// A run as read from its folder, ready to go on.
-pub(crate) struct SavedRun {
-    pub game: Cabinet,
-    pub start: Checkpoint,
-    pub best: Option<Best>,
-    pub folder: Option<RunFolder>,
-}
-
-impl SavedRun {
-    pub fn new(setup: Setup) -> Self {
-        Self { game: setup.game, start: Checkpoint::new(setup.config, setup.values), best: None, folder: None }
-    }
-
-    /// Opens the run in `path`, with the file and assignments of `request` on top of its settings.
-    pub fn open(game: Cabinet, path: &Path, request: &Request) -> Result<Self> {
-        let (folder, mut start, mut best) =
-            RunFolder::open(path, game.name, preset(&game, game.presets[0].name)?, game.interface)?;
-        let config = request.apply(start.config.clone())?;
-        refuse_changed_model(&config, &start.config, &format!("the run in {}", path.display()))?;
-        config.differences(&start.config).for_each(|key| start.metrics.mark_change(key.name));
-        let other_games = config
-            .differences(&start.config)
-            .any(|key| key.scope == Scope::Run && !["steps", "games"].contains(&key.name));
-        start.config = Setup::untrained(game, config)?.config;
-        // A mean on another board, or on other seeds, is no mark to beat: measure it again.
-        if let Some(best) = best.as_mut().filter(|_| other_games) {
-            let setup = Setup { game, config: start.config.clone(), values: best.values.clone() };
-            let unmeasured = || {
-                SettingsError(
-                    "eval_games = 0 would leave this run's best model behind its training: keep it above 0".into(),
-                )
-            };
-            best.mean = selection_mean(&setup, super::cores()).ok_or_else(unmeasured)?;
-        }
-        Ok(Self { game, start, best, folder: Some(folder) })
-    }
+/// What a trainer's next [`turn`](Trainer::turn) does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It plays and learns.
+    Training,
+    /// The budget is spent, and the last weights are being tested.
+    Testing,
+    /// Nothing is left to do.
+    Done,
 }
 
 impl Trainer {
     /// A trainer that saves nothing. The weights that it reaches do not depend on `threads`.
     pub fn new(setup: Setup, threads: usize) -> Self {
-        Self::from_run(SavedRun::new(setup), threads)
+        Self::from_run(Run::new(&setup), threads)
     }
 
     /// A trainer that saves to `folder`, which must be new or empty.
     pub fn create(setup: Setup, folder: &Path, threads: usize) -> Result<Self> {
-        let mut run = SavedRun::new(setup);
-        run.folder = Some(RunFolder::create(folder, run.game.name, &run.start)?);
+        let mut run = Run::new(&setup);
+        run.create(folder)?;
         Ok(Self::from_run(run, threads))
     }
 
     /// Goes on with the run in `folder`. The request's file and assignments change its settings.
     pub fn resume(game: Cabinet, folder: &Path, request: &Request, threads: usize) -> Result<Self> {
-        Ok(Self::from_run(SavedRun::open(game, folder, request)?, threads))
+        Ok(Self::from_run(Run::open(game, folder, request)?, threads))
     }
 
-    pub(crate) fn from_run(SavedRun { game, start, best, folder }: SavedRun, threads: usize) -> Self {
-        let (agent, run) =
-            (AgentSettings::read(&start.config, start.progress), RunSettings::read(&start.config, start.progress));
-        let selection = Selection::new(&run, agent.repeat, best);
-        let practising = ((agent.arenas as f32 * run.practice) as usize).min(agent.arenas - 1);
-
-        let mut app = headless_app(&game);
-        app.add_plugins(LearningPlugin(Tick.intern()))
-            .add_systems(Tick, measure.in_set(TickSet::Learn).after(AgentSystems::Learn))
-            .insert_resource(start.progress)
-            .insert_resource(start.metrics)
-            .insert_resource(run);
-        let world = app.world_mut();
-        game.seat(world, start.config, start.brain.online.clone());
-        start_learning(world, start.brain, threads);
-
-        // A resumed run has steps behind it, and so does not meet its first games again.
-        let seed = Stream::Training.seed(agent.seed, start.progress.steps);
-        let mut first_arena = Entity::PLACEHOLDER;
-        for index in 0..agent.arenas {
-            let (mut arena, mut seeds) = (Arena::new(index), Stream::Training.generator(seed, index as u64));
-            arena.practice = index >= agent.arenas - practising;
-            let first = seeds.random();
-            let arena = world.spawn((arena, Rematch(seeds))).id();
-            start_game(world, arena, first);
-            if index == 0 {
-                first_arena = arena;
-            }
+    pub(crate) fn from_run(Run { game, start, folder }: Run, threads: usize) -> Self {
+        let mut world = headless_world(&game, AgentPlugin::of_run(start, Mode::Learn, Role::Trainer { threads }));
+        let arenas = spawn_arenas(&mut world);
+        if let Some(folder) = folder {
+            world.resource_mut::<Policies>()[0].keep_in(folder);
         }
-        world.run_schedule(Observe);
-        Self { app, selection, threads, first_arena, folder, last_save: Instant::now() }
+        Self { world, arenas, selection: Selection::new(game), threads, trials: None, budgets: 1.0, idle_ticks: 0 }
     }
 
-    /// Advances every arena by one tick, and learns and evaluates what is due.
+    /// Trains until the budget is spent, tests the last weights, and saves.
+    pub fn run(&mut self) -> Result<()> {
+        self.run_until(|_| false)
+    }
+
+    /// Like [`run`](Self::run), but it also saves and returns as soon as `stop`, which is asked
+    /// many times a second, says so. If the run's folder cannot take the last save, another does,
+    /// and the error says which.
+    pub fn run_until(&mut self, mut stop: impl FnMut(&mut Self) -> bool) -> Result<()> {
+        while self.phase() != Phase::Done && !stop(self) {
+            self.turn();
+            ensure!(self.idle_ticks < MOST_IDLE_TICKS, "the game makes no steps: write each arena's row in `Observe`");
+        }
+        self.policy_mut().save_for_good()
+    }
+
+    /// What is left to do.
+    pub fn phase(&self) -> Phase {
+        if self.spent() < self.budgets || self.policy().is_behind() {
+            Phase::Training
+        } else if Selection::is_concluded(self.policy()) {
+            Phase::Done
+        } else {
+            Phase::Testing
+        }
+    }
+
+    /// Does a moment's work of its [`phase`](Self::phase), and saves if that is due.
+    pub fn turn(&mut self) {
+        let before = self.phase();
+        match before {
+            Phase::Training => self.train(),
+            Phase::Testing => self.test(),
+            Phase::Done => {}
+        }
+        if self.phase() == before {
+            return self.policy_mut().save_if_due();
+        }
+        self.policy_mut().add_row();
+        // A failure has been warned of, and is tried again.
+        let _ = self.save();
+    }
+
+    /// Advances every arena by one tick, or under evolution by one generation, and learns and tests
+    /// what is due, whatever the budget.
     pub fn tick(&mut self) {
-        self.app.update();
-        let world = self.app.world_mut();
-        let newest = || setup_in(world, world.resource::<Policy>().0.clone());
-        if let Some(mean) = self.selection.keep_pace(world.resource::<Progress>().steps, newest) {
-            world.resource_mut::<Metrics>().add_evaluation(mean);
+        self.train();
+        while self.is_within_tick() {
+            self.train();
         }
     }
 
-    /// Trains until the budget is spent, then [`conclude`](Self::conclude)s.
-    pub fn run(&mut self) {
-        while self.spent() < 1.0 {
-            self.tick();
-        }
-        self.conclude();
-    }
-
-    /// Evaluates the newest values, so that they too can become the best.
+    /// Tests the newest values, so that they too can become the best.
     pub fn conclude(&mut self) {
-        let newest = self.newest();
-        let mean = self.selection.conclude(newest, self.threads);
-        let (progress, world) = (self.progress(), self.app.world_mut());
-        let (settings, loss) = (world.resource::<AgentSettings>().clone(), world.resource::<Learning>().loss);
-        let mut metrics = world.resource_mut::<Metrics>();
-        mean.into_iter().for_each(|mean| metrics.add_evaluation(mean));
-        metrics.add_row(progress, &settings, loss);
-    }
-
-    /// Changes a setting of [`Scope::Live`] from the next tick on.
-    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingsError> {
-        let world = self.app.world_mut();
-        if world.resource::<Config>().keys().iter().any(|known| known.name == key && known.scope != Scope::Live) {
-            return Err(SettingsError(format!("`{key}` cannot change while a run goes on")));
+        while !Selection::is_concluded(self.policy()) {
+            self.test();
         }
-        world.resource_mut::<Config>().set(key, value)?;
-        world.resource_mut::<Metrics>().mark_change(key);
-        Ok(())
+        self.policy_mut().add_row();
     }
 
-    /// Saves the run, if it has a folder. After a failure the last good save is still whole.
+    /// If the budget is spent, allows it to be spent once more.
+    pub fn train_on(&mut self) {
+        if self.spent() >= self.budgets {
+            self.budgets = self.spent() + 1.0;
+        }
+    }
+
+    /// Changes a setting of [`Scope::Live`](crate::settings::Scope) from the next tick on.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingsError> {
+        self.policy_mut().set(key, value)
+    }
+
+    /// Saves the run now, if it has a folder. After a failure the last good save is still whole.
     pub fn save(&mut self) -> Result<()> {
-        self.last_save = Instant::now();
-        let Some(folder) = &self.folder else { return Ok(()) };
-        folder.save(&Checkpoint::of(self.app.world_mut()), self.selection.best.as_ref())
+        self.policy_mut().save()
     }
 
-    /// Whether `save_every` has passed since the last save.
-    pub fn is_save_due(&self) -> bool {
-        self.last_save.elapsed().as_secs_f32() >= self.world().resource::<RunSettings>().save_every
-    }
-
-    /// The first arena, which never plays practice games.
+    /// The first arena, which explores and never plays practice games.
     pub fn first_arena(&self) -> &Arena {
-        self.world().get(self.first_arena).expect("arenas last as long as the trainer")
+        self.world.get(self.arenas[0]).expect("arenas last as long as the trainer")
     }
 
     /// How far the run has come.
     pub fn progress(&self) -> Progress {
-        *self.world().resource()
+        self.policy().progress()
     }
 
     /// The share of the budget that is spent.
     pub fn spent(&self) -> f64 {
-        self.world().resource::<Config>().spent(self.progress())
+        self.policy().config().spent(self.progress())
     }
 
-    /// The newest values.
+    /// The newest values, averaged if `average` says so.
     pub fn newest(&mut self) -> Setup {
-        let values = self.app.world_mut().resource_mut::<Learning>().brain().online;
-        setup_in(self.world(), values)
+        let values = self.policy_mut().checkpoint().learned.steadiest();
+        self.setup(values)
     }
 
-    /// The values with the highest greedy mean or, before any evaluation, the newest.
+    /// The values with the highest greedy mean, or the newest while they are seen to score more.
     pub fn best(&mut self) -> Setup {
-        match &self.selection.best {
-            Some(best) => setup_in(self.world(), best.values.clone()),
-            None => self.newest(),
+        let values = self.policy_mut().best_so_far();
+        self.setup(values)
+    }
+
+    /// The policy that is being trained.
+    pub fn policy(&self) -> &Policy {
+        &self.world.resource::<Policies>()[0]
+    }
+
+    /// The same, to change.
+    pub fn policy_mut(&mut self) -> &mut Policy {
+        &mut self.world.resource_mut::<Policies>().into_inner()[0]
+    }
+
+    /// The trainer's world, with its arenas and the agents' resources.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Whether the last turn left a tick's updates, or a generation's games, unfinished.
+    pub(crate) fn is_within_tick(&self) -> bool {
+        self.policy().is_behind() || self.trials.is_some()
+    }
+
+    fn setup(&self, values: Values) -> Setup {
+        Setup { game: *self.world.resource(), config: self.policy().config().clone(), values, trained: true }
+    }
+
+    fn train(&mut self) {
+        if self.policy().is_behind() {
+            learn_from(&mut self.world, &[]);
+        } else if !self.play_trials() {
+            self.play_arenas();
+        }
+        if !self.is_within_tick() {
+            self.selection.keep_pace(&mut self.world.resource_mut::<Policies>()[0]);
         }
     }
 
-    /// The trainer's world, with its arenas and the agent's resources.
-    pub fn world(&self) -> &World {
-        self.app.world()
+    fn test(&mut self) {
+        self.selection.conclude(&mut self.world.resource_mut::<Policies>()[0], self.threads);
     }
 
-    pub(crate) fn best_so_far(&self) -> Option<&Best> {
-        self.selection.best.as_ref()
+    fn play_arenas(&mut self) {
+        let steps = self.progress().steps;
+        run_tick(&mut self.world);
+        let is_idle = self.progress().steps == steps && !self.policy().is_refilling();
+        self.idle_ticks = if is_idle { self.idle_ticks + 1 } else { 0 };
+        if self.policy().interface().judged_by == Measure::Score {
+            self.world.resource_scope(|world, mut policies: Mut<Policies>| {
+                let score = |index: usize| world.get::<Arena>(self.arenas[index]).map_or(0, |arena| arena.score);
+                policies[0].run.metrics.note_running(score);
+            });
+        }
     }
 
-    pub(crate) fn folder(&self) -> Option<&Path> {
-        self.folder.as_ref().map(RunFolder::path)
+    /// Plays a moment of the games that the learner asks for, on every thread. Returns whether it
+    /// asks for any.
+    fn play_trials(&mut self) -> bool {
+        if self.trials.is_none() {
+            let trials = self.policy().trials();
+            if trials.is_empty() {
+                return false;
+            }
+            let (trials, setup): (Arc<[Trial]>, _) = (trials.into(), self.setup(self.policy().values().clone()));
+            let dealt = trials.clone();
+            let deal = move |number: usize| (dealt[number].course, Some(dealt[number].values.clone()));
+            self.trials = Some((Games::new(&setup, 0..trials.len(), self.threads, Arc::new(deal)), trials));
+        }
+        self.trials.iter_mut().for_each(|(games, _)| games.play());
+        if let Some((games, trials)) = self.trials.take_if(|(games, _)| games.is_done()) {
+            let results = games.results().zip(&*trials);
+            let played: Vec<Played> =
+                results.map(|((_, game), trial)| Played { trial: Some(trial.number), ..game }).collect();
+            learn_from(&mut self.world, &played);
+        }
+        true
     }
 }
 
-fn setup_in(world: &World, values: Values) -> Setup {
-    Setup { game: *world.resource(), config: world.resource::<Config>().clone(), values }
+/// In order: the arenas that explore and are scored, the greedy ones, and those that practise.
+fn spawn_arenas(world: &mut World) -> Vec<Entity> {
+    let policy = &mut world.resource_mut::<Policies>().into_inner()[0];
+    let (count, steps) = (policy.settings.arenas, policy.progress().steps);
+    let share = |share: f32| (count as f32 * share) as usize;
+    let scored = (count - share(policy.run_settings.practice)).max(1);
+    let greedy = (scored.saturating_sub(share(policy.run_settings.greedy_arenas))).max(1)..scored;
+    match (policy.population().is_empty(), greedy.is_empty()) {
+        (false, _) => policy.run.metrics.gauge(0..0, Basis::Greedy, steps),
+        (true, false) => policy.run.metrics.gauge(greedy.clone(), Basis::Greedy, steps),
+        (true, true) => policy.run.metrics.gauge(0..scored, Basis::Exploring, steps),
+    }
+    // A resumed run has steps behind it, and so does not meet its first games again.
+    let seed = Stream::Training.seed(policy.settings.seed, steps);
+    greedy.for_each(|index| world.resource_mut::<Actions>().make_greedy(index));
+
+    let spawn = |index: usize| {
+        let (mut arena, mut seeds) = (Arena::new(index), Stream::Training.generator(seed, index as u64));
+        arena.practice = index >= scored;
+        let first = seeds.random();
+        let arena = world.spawn((arena, Rematch(seeds))).id();
+        start_game(world, arena, first);
+        arena
+    };
+    let arenas = (0..count).map(spawn).collect();
+    world.run_schedule(Observe);
+    arenas
 }

@@ -8,7 +8,7 @@ use crate::tasks::program::cartpole::example::CartPole;
 #[test]
 fn cartpole_is_solved() {
     let mut trainer = Trainer::new(setup::<CartPole>("default", ""), 1);
-    trainer.run();
+    trainer.run().unwrap();
     assert!(evaluate(&trainer.best(), 100, 1, || ()).mean() >= 475.0);
 }
 

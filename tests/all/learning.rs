@@ -9,7 +9,7 @@ use crate::product::{request, setup};
 
 fn trained<G: Game>(preset: &str, settings: &str) -> Evaluation {
     let mut trainer = Trainer::new(setup::<G>(preset, &format!("eval_games=0 {settings}")), 1);
-    trainer.run();
+    trainer.run().unwrap();
     evaluate(&trainer.newest(), 20, 1, || ())
 }
 
@@ -47,7 +47,7 @@ fn a_seed_gives_the_same_weights_on_any_number_of_threads_and_another_seed_does_
                 setup::<Snake>("default", &format!("steps=30000 eval_games=1 board=[8,8] seed={seed} {settings}")),
                 threads,
             );
-            trainer.run();
+            trainer.run().unwrap();
             trainer.newest().values().of(&rows)
         };
         let first = values(1, 1);
@@ -70,7 +70,7 @@ fn an_evaluations_games_do_not_depend_on_how_many_there_are_or_on_threads() {
 #[test]
 fn the_best_model_survives_a_ruined_run() {
     let mut trainer = Trainer::new(setup::<Snake>("quick", "eval_games=20 eval_share=2 steps=150000"), 1);
-    trainer.run();
+    trainer.run().unwrap();
     trainer.set("learning_rate", 1).and_then(|()| trainer.set("reward_food", -20)).unwrap();
     (0..2000).for_each(|_| trainer.tick());
     trainer.conclude();

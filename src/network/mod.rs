@@ -1,0 +1,30 @@
+//! Action-value functions: what an agent expects from each action in a position.
+//!
+//! A [`QFunction`] is a way to compute that from parameters: the fused dense network, a table, or
+//! any candle module. [`Values`] is one such function with its parameters.
+
+mod adam;
+mod autograd;
+mod blueprint;
+mod convolution;
+mod dense;
+mod function;
+mod interface;
+mod kernels;
+mod order;
+mod parameters;
+mod scaling;
+mod table;
+mod values;
+
+pub(crate) use adam::Adam;
+pub use autograd::BuildNetwork;
+pub(crate) use blueprint::{Blueprint, OwnNetwork};
+pub(crate) use dense::Dense;
+pub use function::{QFunction, Slope, Tensors};
+pub use interface::{Grid, Interface, Measure, Sensor};
+pub(crate) use order::Order;
+pub use parameters::Parameters;
+pub(crate) use scaling::Scaling;
+pub use values::Values;
+pub(crate) use values::best_action;
