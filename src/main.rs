@@ -1,8 +1,8 @@
 //! The qcade program.
 
 use qcade::Arcade;
-use qcade::games::{breakout::Breakout, snake::Snake};
+use qcade::games::{breakout::Breakout, flappy::Flappy, snake::Snake};
 
 fn main() -> std::process::ExitCode {
-    Arcade::new().game::<Snake>().game::<Breakout>().run()
+    Arcade::new().game::<Snake>().game::<Breakout>().game::<Flappy>().run()
 }

@@ -1,6 +1,7 @@
 //! The bundled games. They use only the crate's public API.
 
 pub mod breakout;
+pub mod flappy;
 pub mod snake;
 
 use serde::Deserialize;

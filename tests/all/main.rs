@@ -4,6 +4,7 @@
 mod breakout;
 mod cli;
 mod examples;
+mod flappy;
 mod learning;
 mod models;
 mod product;
