@@ -14,4 +14,6 @@ pub enum SensorSet {
     Full,
     /// The few yes-or-no inputs of the tutorial.
     Tutorial,
+    /// Only what is on the screen.
+    Board,
 }

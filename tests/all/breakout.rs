@@ -177,6 +177,23 @@ fn the_tutorials_inputs_say_where_the_ball_is_from_the_bat() {
     }
 }
 
+#[test]
+fn the_board_inputs_are_the_ball_the_bat_and_the_bricks_as_seen_from_the_bat() {
+    let mut game = game("sensors=board");
+    let all: Vec<_> =
+        game.world().query::<(Entity, &Brick)>().iter(game.world()).map(|(entity, &brick)| (entity, brick)).collect();
+    for (entity, _) in all.into_iter().filter(|(_, brick)| (brick.row, brick.column) != (1, 2)) {
+        game.world().despawn(entity);
+    }
+    // That brick's centre is at 291.5, a cell and a quarter to the left of the bat's.
+    game.tick_as(Player::Person, Control { action: STAY, pointer: Some(vec2(369.0, 0.0)) });
+    throw(&mut game, vec2(469.0, 450.0), vec2(-3.0, 4.0));
+    let (numbers, picture) = game.sensors().split_at(7);
+    assert_eq!(numbers, [938.0 / 800.0 - 1.0, 0.5, -0.6, 0.8, 738.0 / 800.0 - 1.0, 0.5, 1.5]);
+    let lit: Vec<_> = picture.iter().copied().enumerate().filter(|&(_, cell)| cell > 0.0).collect();
+    assert_eq!(lit, [(19 + 7, 0.125), (19 + 8, 0.375)]);
+}
+
 proptest! {
     #![proptest_config(cases(24))]
 

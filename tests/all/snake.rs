@@ -142,6 +142,39 @@ fn the_tutorials_own_trace_replays_exactly() {
     }
 }
 
+#[test]
+fn the_board_view_turns_with_the_head() {
+    let mut game = game("sensors=board board=[8,6]");
+    feed(&mut game, &[LEFT, LEFT]);
+    put_food(&mut game, ivec2(1, 5));
+    let (wall, rest) = game.sensors().split_at(121);
+    let (body, rest) = rest.split_at(121);
+    let (food, numbers) = rest.split_at(121);
+    let symbol = |pixel: usize| match (wall[pixel], body[pixel], food[pixel]) {
+        (0.0, 0.0, 0.0) => '.',
+        (1.0, 0.0, 0.0) => '#',
+        (0.0, 0.0, 1.0) => '*',
+        (0.0, shade, 0.0) => char::from(b'0' + (10.0 * (1.0 - shade)).round() as u8),
+        _ => '?',
+    };
+    let picture: Vec<String> = (0..11).map(|line| (11 * line..11 * line + 11).map(symbol).collect()).collect();
+    let expected = [
+        "...........",
+        ".########..",
+        ".#......#..",
+        ".#*.....#..",
+        ".#..4...#..",
+        ".#..30..#..",
+        ".#..21..#..",
+        ".#......#..",
+        ".#......#..",
+        ".#......#..",
+        ".########..",
+    ];
+    assert_eq!(picture, expected);
+    assert_eq!(numbers, [1.0, -1.0, 2.0 / 6.0, -3.0 / 7.0, 1.0, -1.0, 0.2, -0.2, 5.0 / 48.0, 0.0]);
+}
+
 /// The rooms of the free cells, found the slow way.
 fn rooms(size: IVec2, snake: &[IVec2]) -> Vec<HashSet<IVec2>> {
     let mut free: HashSet<IVec2> = (0..size.x * size.y).map(|cell| ivec2(cell % size.x, cell / size.x)).collect();

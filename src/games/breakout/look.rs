@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
+use super::landing::Landing;
 use super::pieces::rebound;
-use super::sensors::{Landing, bats_in_sight};
+use super::sensors::bats_in_sight;
 use super::wall::ROWS;
 use super::{Ball, Bat, Bounds, Breakout, BreakoutSettings, Brick, FIELD, Wall};
 use crate::games::SensorSet;
@@ -97,6 +98,11 @@ fn mark_sensors(
                 let strength = if (lane[0]..lane[1]).contains(&ball.x) { 0.4 } else { 0.0 };
                 marks.0.push(Mark::Area(Rect::new(lane[0], 0.0, lane[1], FIELD.y), strength));
             }
+        }
+        SensorSet::Board => {
+            let standing = Brick::all().filter(|&brick| wall.has(brick));
+            marks.0.extend(standing.map(|brick| Mark::Area(wall.bounds(brick), 0.0)));
+            marks.0.push(Mark::Line(ball, ball + 10.0 * velocity, 1.0));
         }
         SensorSet::Full => {
             let landing = Landing::of(ball, velocity);

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "window")]
 mod controls;
+mod landing;
 #[cfg(feature = "window")]
 mod look;
 mod pieces;
@@ -29,6 +30,8 @@ impl Game for Breakout {
         Preset { name: "tutorial", settings: include_str!("../../../assets/presets/breakout/tutorial.toml") },
         Preset { name: "table", settings: include_str!("../../../assets/presets/breakout/table.toml") },
         Preset { name: "moving", settings: include_str!("../../../assets/presets/breakout/moving.toml") },
+        Preset { name: "board", settings: include_str!("../../../assets/presets/breakout/board.toml") },
+        Preset { name: "evolution", settings: include_str!("../../../assets/presets/breakout/evolution.toml") },
     ];
 
     const BUNDLED: Option<&[u8]> = Some(include_bytes!("../../../model/breakout.safetensors"));

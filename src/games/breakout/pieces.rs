@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_4;
 
 use bevy::prelude::*;
 use rand::RngExt;
+use rand::seq::IteratorRandom;
 
 use super::{BreakoutSettings, Brick, Wall};
 use crate::prelude::*;
@@ -19,6 +20,8 @@ pub(super) const BAT_SPEED: f32 = 6.0;
 pub(super) const BALL_SIZE: Vec2 = Vec2::splat(8.0);
 /// Units a tick.
 pub(super) const BALL_SPEED: f32 = 5.0;
+
+const MOST_PRACTICE_BRICKS: usize = 6;
 
 /// The rectangle that the ball or the bat covers.
 #[derive(Component, Clone, Copy, Debug, Deref, DerefMut)]
@@ -85,6 +88,13 @@ pub(super) fn start(arena: &mut Arena, mut entity: EntityCommands, settings: &Br
         bat: commands.spawn((Bat, Bounds::at(BAT_START, BAT_SIZE), PieceOf(id))).id(),
         idle: 0,
     };
-    commands.spawn_batch(Brick::all().map(move |brick| (brick, PieceOf(id))));
+    let bricks = if arena.practice { last_bricks(&mut arena.random) } else { Brick::all().collect() };
+    commands.spawn_batch(bricks.into_iter().map(move |brick| (brick, PieceOf(id))));
     entity.insert(court);
+}
+
+/// A practice game starts late, when only aiming still breaks bricks.
+fn last_bricks(random: &mut Random) -> Vec<Brick> {
+    let count = random.random_range(1..=MOST_PRACTICE_BRICKS);
+    Brick::all().sample(random, count)
 }

@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::pieces::{BALL_SIZE, BALL_SPEED, BAT_SIZE, BAT_SPEED, BAT_START, fold, rebound};
+use super::landing::{Landing, Sight};
+use super::pieces::{BALL_SPEED, BAT_SIZE, BAT_SPEED};
 use super::wall::{BRICK_SIZE, COLUMNS, ROWS};
-use super::{Ball, Bounds, BreakoutSettings, Court, FIELD, Wall};
+use super::{Ball, Bounds, BreakoutSettings, Brick, Court, FIELD, Wall};
 use crate::games::SensorSet;
 use crate::prelude::*;
 
@@ -14,12 +15,11 @@ pub(super) fn plugin(app: &mut App) {
 
 const TUTORIAL: [&str; 5] = ["ball far left", "ball left", "ball right", "ball far right", "ball right of centre"];
 
-const BALL_AND_BAT: [&str; 13] = [
-    "ball x",
-    "ball y",
-    "ball velocity x",
-    "ball velocity y",
-    "bat x",
+const BALL_AND_BAT: [&str; 5] = ["ball x", "ball y", "ball velocity x", "ball velocity y", "bat x"];
+
+const BALL_FROM_BAT: [&str; 2] = ["ball offset from bat", "ball offset, close up"];
+
+const LANDING: [&str; 7] = [
     "landing x",
     "landing offset from bat",
     "landing offset, close up",
@@ -27,8 +27,11 @@ const BALL_AND_BAT: [&str; 13] = [
     "time to landing",
     "landing is near",
     "time to spare",
-    "bricks left",
 ];
+
+/// The `board` picture of the bricks is centred on the bat, in cells two bricks wide.
+const VIEW_COLUMNS: usize = 19;
+const VIEW_CELL: f32 = 2.0 * BRICK_SIZE.x;
 
 /// Sight lines start from the landing point, as the ball would leave a bat this many ticks of
 /// movement to the right of where it is.
@@ -36,24 +39,31 @@ const SHIFTS: [i32; 9] = [-8, -6, -4, -2, 0, 2, 4, 6, 8];
 
 pub(super) fn names(set: SensorSet) -> Vec<Sensor> {
     match set {
-        SensorSet::Tutorial => TUTORIAL.map(Sensor::flag).into(),
-        SensorSet::Full => {
-            let lines = SHIFTS.iter().flat_map(|shift| {
-                let shift = *shift as f32 * BAT_SPEED;
-                ["brick on the way up", "brick on the way down"].map(|sensor| format!("bat at {shift:+}: {sensor}"))
-            });
-            let rows = (1..=ROWS).map(|row| format!("bricks in row {row}"));
-            let rest = ["bricks' offset from landing"];
-            BALL_AND_BAT
-                .into_iter()
-                .chain(rest)
-                .map(String::from)
-                .chain(rows)
-                .chain(lines)
-                .map(Sensor::number)
-                .collect()
+        SensorSet::Full => full_names(),
+        SensorSet::Tutorial => TUTORIAL.map(|name| Sensor::flag(name).in_group("ball")).into(),
+        SensorSet::Board => {
+            let bricks = Sensor::grid("bricks", ["standing"], ROWS, VIEW_COLUMNS);
+            numbers("ball and bat", BALL_AND_BAT.into_iter().chain(BALL_FROM_BAT)).chain([bricks]).collect()
         }
     }
+}
+
+fn full_names() -> Vec<Sensor> {
+    let mut sensors: Vec<Sensor> = numbers("ball and bat", BALL_AND_BAT).collect();
+    sensors.extend(numbers("landing", LANDING));
+    sensors.extend(numbers("bricks", ["bricks left", "bricks' offset from landing"]));
+    sensors.extend(numbers("bricks", (1..=ROWS).map(|row| format!("bricks in row {row}"))));
+    for (column, shift) in SHIFTS.into_iter().enumerate() {
+        for (row, way) in ["up", "down"].into_iter().enumerate() {
+            let name = format!("bat at {:+}: brick on the way {way}", shift as f32 * BAT_SPEED);
+            sensors.push(Sensor::number(name).in_group("lines of sight").at(column, row));
+        }
+    }
+    sensors
+}
+
+fn numbers(group: &str, names: impl IntoIterator<Item: Into<String>>) -> impl Iterator<Item = Sensor> {
+    names.into_iter().map(move |name| Sensor::number(name).in_group(group))
 }
 
 fn observe(
@@ -69,6 +79,7 @@ fn observe(
             continue;
         }
         let (ball, bat) = (bounds.get(court.ball)?.0, bounds.get(court.bat)?.0);
+        let velocity = balls.get(court.ball)?.velocity;
         row.clear();
         match settings.sensors {
             SensorSet::Tutorial => {
@@ -78,7 +89,12 @@ fn observe(
                         .map(f32::from),
                 );
             }
-            SensorSet::Full => describe(ball.center(), balls.get(court.ball)?.velocity, bat.center().x, wall, &mut row),
+            SensorSet::Full => describe_fully(ball.center(), velocity, bat.center().x, wall, &mut row),
+            SensorSet::Board => {
+                row.extend(ball_and_bat(ball.center(), velocity, bat.center().x));
+                row.extend(from_bat(ball.center().x - bat.center().x));
+                row.extend(bricks_from(bat.center().x, wall).as_flattened());
+            }
         }
         observations.set(arena.index, &row);
         if (bat.min.y - ball.min.y).abs() >= settings.learn_within {
@@ -88,27 +104,55 @@ fn observe(
     Ok(())
 }
 
-fn describe(ball: Vec2, velocity: Vec2, bat: f32, wall: &Wall, row: &mut Vec<f32>) {
+/// From -1 at the left wall to 1 at the right.
+fn across(x: f32) -> f32 {
+    2.0 * x / FIELD.x - 1.0
+}
+
+/// Between -1 and 1, and a half at `scale`.
+fn squash(value: f32, scale: f32) -> f32 {
+    value / (value.abs() + scale)
+}
+
+fn ball_and_bat(ball: Vec2, velocity: Vec2, bat: f32) -> [f32; BALL_AND_BAT.len()] {
+    [across(ball.x), 2.0 * ball.y / FIELD.y - 1.0, velocity.x / BALL_SPEED, velocity.y / BALL_SPEED, across(bat)]
+}
+
+/// An offset from the bat's centre, at the scale of the field and at that of the bat.
+fn from_bat(offset: f32) -> [f32; 2] {
+    [squash(offset, 100.0), (offset / BAT_SIZE.x * 2.0).clamp(-1.5, 1.5)]
+}
+
+/// Each brick is shared between the two cells whose centres it lies between, as in a blurred picture.
+fn bricks_from(bat: f32, wall: &Wall) -> [[f32; VIEW_COLUMNS]; ROWS] {
+    let mut picture = [[0.0; VIEW_COLUMNS]; ROWS];
+    for brick in Brick::all().filter(|&brick| wall.has(brick)) {
+        let column = (wall.bounds(brick).center().x - bat) / VIEW_CELL + (VIEW_COLUMNS / 2) as f32;
+        if (0.0..(VIEW_COLUMNS - 1) as f32).contains(&column) {
+            let (left, share) = (column as usize, column - column as usize as f32);
+            picture[brick.row][left] += 0.5 * (1.0 - share);
+            picture[brick.row][left + 1] += 0.5 * share;
+        }
+    }
+    picture
+}
+
+fn describe_fully(ball: Vec2, velocity: Vec2, bat: f32, wall: &Wall, row: &mut Vec<f32>) {
     let landing = Landing::of(ball, velocity);
     let offset = landing.point.x - bat;
-    let across = |x: f32| 2.0 * x / FIELD.x - 1.0;
-    let squash = |value: f32, scale: f32| value / (value.abs() + scale);
-    let sensors: [f32; BALL_AND_BAT.len()] = [
-        across(ball.x),
-        2.0 * ball.y / FIELD.y - 1.0,
-        velocity.x / BALL_SPEED,
-        velocity.y / BALL_SPEED,
-        across(bat),
+    let [far_offset, near_offset] = from_bat(offset);
+    let sensors: [f32; LANDING.len()] = [
         across(landing.point.x),
-        squash(offset, 100.0),
-        (offset / BAT_SIZE.x * 2.0).clamp(-1.5, 1.5),
+        far_offset,
+        near_offset,
         landing.meets(bat).into(),
         squash(landing.ticks, 100.0),
         1.0 - squash(landing.ticks, 8.0),
         squash(landing.ticks - offset.abs() / BAT_SPEED, 20.0),
-        wall.standing() as f32 / (ROWS * COLUMNS) as f32,
     ];
+    row.extend(ball_and_bat(ball, velocity, bat));
     row.extend(sensors);
+    row.push(wall.standing() as f32 / (ROWS * COLUMNS) as f32);
     row.push((centre_of_bricks(wall) - landing.point.x) / (FIELD.x / 2.0));
     row.extend(wall.rows.map(|row| row.standing.count_ones() as f32 / COLUMNS as f32));
     for bat in bats_in_sight(bat) {
@@ -133,61 +177,4 @@ fn centre_of_bricks(wall: &Wall) -> f32 {
         sum += row.standing.count_ones() as f32 * (row.corner.x + BRICK_SIZE.x / 2.0) + columns as f32 * BRICK_SIZE.x;
     }
     sum / wall.standing().max(1) as f32
-}
-
-/// Where and when the ball's centre will come down to the bat, if it meets no brick.
-pub(super) struct Landing {
-    pub point: Vec2,
-    ticks: f32,
-}
-
-/// Where on a line of sight the first brick stands.
-#[derive(Clone, Copy)]
-pub(super) enum Sight {
-    /// Before the ceiling.
-    Rising,
-    /// After it.
-    Falling,
-}
-
-const RADIUS: f32 = BALL_SIZE.x / 2.0;
-
-fn between_walls(x: f32) -> f32 {
-    fold(x, RADIUS, FIELD.x - RADIUS).0
-}
-
-impl Landing {
-    pub fn of(ball: Vec2, velocity: Vec2) -> Self {
-        let level = BAT_START.y - RADIUS;
-        let height = if velocity.y > 0.0 { level - ball.y } else { ball.y - RADIUS + level - RADIUS };
-        // The ball moves in whole ticks, and meets the bat on the first that overlaps it.
-        let ticks = (height.max(0.0) / velocity.y.abs() + 1.0) as i32 as f32;
-        Self {
-            point: Vec2::new(between_walls(ball.x + velocity.x * ticks), level + ticks * velocity.y.abs() - height),
-            ticks,
-        }
-    }
-
-    /// Whether a bat centred at `bat` would be under the ball.
-    pub fn meets(&self, bat: f32) -> bool {
-        (self.point.x - bat).abs() < BAT_SIZE.x / 2.0 + RADIUS
-    }
-
-    /// Looks along the line on which the ball would leave a bat centred at `bat`.
-    pub fn sight(&self, bat: f32, wall: &Wall) -> Option<Sight> {
-        if !self.meets(bat) {
-            return None;
-        }
-        let velocity = rebound(self.point.x - bat);
-        let ticks_per_unit = -1.0 / velocity.y;
-        let upward =
-            wall.rows.iter().rev().map(|row| (row, self.point.y - row.corner.y - BRICK_SIZE.y - RADIUS, Sight::Rising));
-        let downward = wall.rows.iter().map(|row| (row, self.point.y + row.corner.y - 3.0 * RADIUS, Sight::Falling));
-        upward.chain(downward).filter(|(row, ..)| row.standing != 0).find_map(|(row, climb, sight)| {
-            let ticks = [climb, climb + BRICK_SIZE.y + BALL_SIZE.y].map(|climb| climb * ticks_per_unit);
-            let [enter, leave] = ticks.map(|ticks| between_walls(self.point.x + velocity.x * ticks));
-            let hit = row.after(self.ticks + ticks[0]).between(enter.min(leave), enter.max(leave)) != 0;
-            hit.then_some(sight)
-        })
-    }
 }

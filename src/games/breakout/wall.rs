@@ -108,6 +108,11 @@ impl Wall {
         Bounds::at(self.rows[brick.row].corner + Vec2::X * BRICK_SIZE.x * brick.column as f32, BRICK_SIZE).0
     }
 
+    /// Whether `brick` stands.
+    pub(super) fn has(&self, brick: Brick) -> bool {
+        self.rows[brick.row].standing >> brick.column & 1 == 1
+    }
+
     /// How many bricks stand.
     pub fn standing(&self) -> u32 {
         self.rows.iter().map(|row| row.standing.count_ones()).sum()

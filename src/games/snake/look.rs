@@ -116,14 +116,17 @@ fn mark_sensors(
     mut marks: ResMut<Marks>,
 ) -> Result {
     let head = cells.get(body.head())?.0;
-    let (seen, sensed): (Vec<IVec2>, &[Entity]) = match settings.sensors {
-        SensorSet::Tutorial => ((0..3).map(|action| body.turned(action)).collect(), &[body.food]),
-        SensorSet::Full => {
-            (sensors::view().map(|offset| body.heading.rotate(offset)).collect(), &[body.food, body.tail()])
-        }
+    let view = sensors::view(settings.sensors);
+    // A grid has the wall in its first channel and the body in its second.
+    let (channels, sensed): (usize, &[Entity]) = match settings.sensors {
+        SensorSet::Tutorial => (1, &[body.food]),
+        SensorSet::Full => (1, &[body.food, body.tail()]),
+        SensorSet::Board => (2, &[body.food, body.tail()]),
     };
-    for (offset, &value) in seen.into_iter().zip(observations.get(0)) {
-        marks.0.push(Mark::Area(Rect::from_center_size(centre(head + offset), Vec2::ONE), value));
+    for (index, &offset) in view.iter().enumerate() {
+        let blocked = observations.get(0).iter().skip(index).step_by(view.len()).take(channels).sum();
+        let cell = head + body.heading.rotate(offset);
+        marks.0.push(Mark::Area(Rect::from_center_size(centre(cell), Vec2::ONE), blocked));
     }
     for (cell, strength) in cells.iter_many(sensed).zip([1.0, 0.3]) {
         marks.0.push(Mark::Line(centre(head), centre(cell.0), strength));

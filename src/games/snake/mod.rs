@@ -28,6 +28,8 @@ impl Game for Snake {
         Preset { name: "tutorial", settings: include_str!("../../../assets/presets/snake/tutorial.toml") },
         Preset { name: "table", settings: include_str!("../../../assets/presets/snake/table.toml") },
         Preset { name: "quick", settings: include_str!("../../../assets/presets/snake/quick.toml") },
+        Preset { name: "board", settings: include_str!("../../../assets/presets/snake/board.toml") },
+        Preset { name: "evolution", settings: include_str!("../../../assets/presets/snake/evolution.toml") },
     ];
 
     const BUNDLED: Option<&[u8]> = Some(include_bytes!("../../../model/snake.safetensors"));
