@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import gymnasium
+import gymnax
+import jax
+import numpy as np
 
 TRACES = Path(__file__).parent.parent / "tests" / "fixtures" / "traces"
 
@@ -28,6 +31,25 @@ def gymnasium_games(name: str, players: Sequence[Player]) -> Iterator[Row]:
             seen, reward, terminated, truncated, _ = game.step(action)
             ending = "end" if terminated else "cut" if truncated else ""
             yield [action, f"{float(reward):g}", ending, *(f"{value:.7g}" for value in seen)]
+
+
+def minatar_games(clumsiness: Sequence[float]) -> Iterator[Row]:
+    """One game for each chance of a random move. The state is the ball's column; the sensors are the lit cells."""
+    game, rules = gymnax.make("Breakout-MinAtar")
+    step = jax.jit(game.step_env)
+    for seed, chance in enumerate(clumsiness):
+        key = jax.random.key(seed)
+        _, state = game.reset(key, rules)
+        yield ["", 0, "", int(state.ball_x)]
+        ending = ""
+        while not ending:
+            # Keep under the ball, and take it with the bat's top or with its corner.
+            lead = (1 if state.ball_dir in (1, 2) else -1) * (random.randrange(2) if state.ball_y == 8 else 1)
+            offset = int(state.ball_x + lead - state.pos)
+            action = random.randrange(3) if random.random() < chance else 1 if offset < 0 else 2 if offset > 0 else 0
+            seen, state, reward, lost, _ = step(key, state, action, rules)
+            ending = "end" if lost else "cut" if state.time >= rules.max_steps_in_episode else ""
+            yield [action, f"{float(reward):g}", ending, *np.flatnonzero(np.moveaxis(seen, -1, 0))]
 
 
 def at_random(actions: int) -> Player:
@@ -55,3 +77,4 @@ if __name__ == "__main__":
     write("cartpole", gymnasium_games("CartPole-v1", [at_random(2), at_random(2), balance(0.05), balance(0)]))
     write("acrobot", gymnasium_games("Acrobot-v1", [at_random(3), pump(5), pump(5)]))
     write("mountaincar", gymnasium_games("MountainCar-v0", [at_random(3), pump(1), pump(1), pump(1)]))
+    write("minatar", minatar_games([0.1, 0, 0.1, 0.1, 0.3, 1]))

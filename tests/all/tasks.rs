@@ -1,4 +1,4 @@
-//! The tasks that measure the defaults, against Gymnasium's own games and their stated baselines.
+//! Others' games against traces of the originals, and the tasks against their stated baselines.
 
 use bevy::math::DVec4;
 use bevy::prelude::*;
@@ -10,6 +10,10 @@ use crate::product::{fixture, setup};
 #[path = "../../benches/tasks/main.rs"]
 #[allow(dead_code)]
 pub mod program;
+
+#[path = "../../examples/minatar.rs"]
+#[allow(dead_code)]
+mod minatar;
 
 use program::acrobot::Acrobot;
 use program::cartpole::{Cart, example};
@@ -66,6 +70,18 @@ fn acrobot_follows_gymnasium() {
 fn mountaincar_follows_gymnasium() {
     let car = |state: &[f64]| MountainCar { position: state[0], velocity: state[1] };
     replay::<Played<MountainCar>, _>(car, same_reward_and_sensors);
+}
+
+#[test]
+fn minatar_follows_gymnax() {
+    replay::<minatar::MinAtar, _>(
+        |state| minatar::Screen::served(state[0] == 0.0),
+        |game, reward, line| {
+            let lit =
+                game.sensors().iter().zip(0..).filter(|&(&cell, _)| cell == 1.0).map(|(_, index)| f64::from(index));
+            assert_eq!((reward, &lit.collect()), (line.1, &line.3));
+        },
+    );
 }
 
 #[test]
