@@ -13,6 +13,7 @@ use clap::{CommandFactory, FromArgMatches};
 use self::args::{Cli, Command, List, Play};
 use self::output::{program, report};
 use crate::arena::{Cabinet, Game};
+use crate::network::keep_candle_on_one_thread;
 use crate::platform::note;
 use crate::settings::SettingsError;
 use crate::training::Setup;
@@ -47,6 +48,7 @@ impl Arcade {
     /// Does what the command line says. The exit code is 2 for wrong arguments or settings, and 1
     /// for any other failure.
     pub fn run(self) -> ExitCode {
+        keep_candle_on_one_thread();
         let names = self.names();
         let command = Cli::command().name(program());
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -13,10 +13,14 @@ use rand::RngExt;
 use super::function::{QFunction, Slope, Tensors, numbers_of};
 use super::interface::Interface;
 use super::parameters::Parameters;
+use super::tuning::keep_freed_memory;
 use crate::random::Random;
 
 /// Builds a network of your own, which maps rows of [`Interface::width`] numbers to a value for
 /// each action. It must take every parameter from the `VarBuilder`.
+///
+/// Our own [`layers`](super::layers) are the fastest. For candle-nn's, run your app with
+/// `RAYON_NUM_THREADS=1`: an [`Arcade`](crate::Arcade) sets that itself on Linux and Windows.
 ///
 /// ```
 /// use qcade::candle_core::{Module, Result};
@@ -59,6 +63,7 @@ impl Autograd {
         interface: &Interface,
         build: impl Fn(VarBuilder) -> Result<Box<dyn Module>> + Send + Sync + 'static,
     ) -> Result<Self> {
+        keep_freed_memory();
         let survey = Survey::default();
         build(VarBuilder::from_backend(Box::new(survey.clone()), DType::F32, Device::Cpu))?;
         let layout = survey.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
@@ -76,8 +81,8 @@ impl Autograd {
         let gradients = values.sum_all()?.backward()?;
         match network.layout.iter().zip(&variables).find(|(_, variable)| gradients.get(variable).is_none()) {
             Some((Entry { name, .. }, _)) => bail!(
-                "no gradient reaches `{name}`: it is unused, or an op after it has no backward pass, as several of \
-                 candle-nn's fused ones have not"
+                "no gradient reaches `{name}`: it is unused, or an op after it has no backward pass, as candle-nn's \
+                 LayerNorm has not (qcade::network::layers has one that does)"
             ),
             None => Ok(network),
         }

@@ -11,10 +11,14 @@ mod dense;
 mod function;
 mod interface;
 mod kernels;
+pub mod layers;
 mod order;
 mod parameters;
 mod scaling;
 mod table;
+#[cfg(test)]
+mod tests;
+mod tuning;
 mod values;
 
 pub(crate) use adam::Adam;
@@ -26,5 +30,6 @@ pub use interface::{Grid, Interface, Measure, Sensor};
 pub(crate) use order::Order;
 pub use parameters::Parameters;
 pub(crate) use scaling::Scaling;
+pub(crate) use tuning::keep_candle_on_one_thread;
 pub use values::Values;
 pub(crate) use values::best_action;

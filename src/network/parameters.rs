@@ -4,6 +4,8 @@ use std::cell::RefCell;
 
 use candle_core::{CpuStorage, Device, InplaceOp1, Layout, Result, Storage, Tensor, bail};
 
+use super::kernels::{LINE, first_line};
+
 /// Being flat is what lets one optimiser, one target copy and one mutation serve every function.
 /// A clone shares the numbers, as tensors do.
 #[derive(Clone)]
@@ -11,9 +13,13 @@ pub struct Parameters(Tensor);
 
 impl Parameters {
     /// Takes over `numbers`.
-    pub fn new(numbers: Vec<f32>) -> Self {
+    pub fn new(mut numbers: Vec<f32>) -> Self {
         let length = numbers.len();
-        Self(Tensor::from_vec(numbers, length, &Device::Cpu).expect("the vector's own length"))
+        numbers.reserve_exact(LINE);
+        let start = first_line(&numbers);
+        numbers.splice(..0, std::iter::repeat_n(0.0, start));
+        let tensor = Tensor::from_vec(numbers, start + length, &Device::Cpu);
+        Self(tensor.and_then(|tensor| tensor.narrow(0, start, length)).expect("the vector's own length"))
     }
 
     /// The one-dimensional tensor.
@@ -23,8 +29,9 @@ impl Parameters {
 
     /// Lends the numbers.
     pub fn read<T>(&self, reader: impl FnOnce(&[f32]) -> T) -> T {
-        match &*self.0.storage_and_layout().0 {
-            Storage::Cpu(CpuStorage::F32(numbers)) => reader(numbers),
+        let (storage, layout) = self.0.storage_and_layout();
+        match &*storage {
+            Storage::Cpu(CpuStorage::F32(numbers)) => reader(&numbers[layout.start_offset()..]),
             _ => unreachable!("parameters are f32 on the CPU"),
         }
     }
@@ -47,9 +54,9 @@ impl<F: FnMut(&mut [f32])> InplaceOp1 for Edit<F> {
         "edit"
     }
 
-    fn cpu_fwd(&self, storage: &mut CpuStorage, _: &Layout) -> Result<()> {
+    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> Result<()> {
         let CpuStorage::F32(numbers) = storage else { bail!("not f32") };
-        self.0.borrow_mut()(numbers);
+        self.0.borrow_mut()(&mut numbers[layout.start_offset()..]);
         Ok(())
     }
 }

@@ -3,16 +3,16 @@
 use std::cell::RefCell;
 
 use crate::network::function::Slope;
-use crate::network::kernels::{Dots, Finish, LINE, Product, Strided, vectorised};
+use crate::network::kernels::{Buffer, Dots, Finish, LINE, Product, Strided, stride, vectorised};
 
 /// Rows taken through all layers at once: few enough that their activations stay in cache.
 const CHUNK: usize = 128;
 
 thread_local! {
     /// Each hidden layer's activations for one chunk, reused by every pass on this thread.
-    static ACTIVATIONS: RefCell<Vec<Vec<f32>>> = const { RefCell::new(Vec::new()) };
+    static ACTIVATIONS: RefCell<Vec<Buffer>> = const { RefCell::new(Vec::new()) };
     /// The weights turned for the backward pass, likewise.
-    static TRANSPOSED: RefCell<Vec<Vec<f32>>> = const { RefCell::new(Vec::new()) };
+    static TRANSPOSED: RefCell<Vec<Buffer>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Where each layer's parameters lie. Padding is zero, gets no gradient, and so stays zero.
@@ -46,15 +46,8 @@ impl Layer {
     /// `left` times `right`, with a column for each output of this hidden layer.
     fn product(&self, left: Strided, [rows, depth]: [usize; 2], right: &[f32], out: &mut [f32], finish: Finish) {
         let columns = self.outputs.next_multiple_of(LINE);
-        Product { left, right, out, stride: self.per_input, rows, depth, columns, finish }.run();
+        Product { left, right, out, strides: [self.per_input; 2], rows, depth, columns, finish }.run();
     }
-}
-
-/// The length of a padded row. Wide rows get an odd number of cache lines, or a column of them
-/// would crowd into a few of the cache's sets.
-fn stride(width: usize) -> usize {
-    let padded = width.next_multiple_of(LINE);
-    if padded >= 128 { padded | LINE } else { padded }
 }
 
 impl Plan {
@@ -100,8 +93,7 @@ impl Plan {
     pub fn activations(&self, parameters: &[f32], row: &[f32]) -> Vec<Vec<f32>> {
         let mut activations = Vec::new();
         self.forward(parameters, row, &mut activations, &mut vec![0.0; self.actions()]);
-        activations.iter_mut().zip(&self.hidden).for_each(|(padded, layer)| padded.truncate(layer.outputs));
-        activations
+        activations.iter().zip(&self.hidden).map(|(padded, layer)| padded[..layer.outputs].to_vec()).collect()
     }
 
     /// Adds to `gradient` that of a loss which depends on the value of one action in each row.
@@ -126,14 +118,12 @@ impl Plan {
         TRANSPOSED.set(transposed);
     }
 
-    fn forward(&self, parameters: &[f32], rows: &[f32], activations: &mut Vec<Vec<f32>>, values: &mut [f32]) {
+    fn forward(&self, parameters: &[f32], rows: &[f32], activations: &mut Vec<Buffer>, values: &mut [f32]) {
         let count = rows.len() / self.widths[0];
-        activations.resize(activations.len().max(self.hidden.len()), Vec::new());
+        activations.resize_with(activations.len().max(self.hidden.len()), Buffer::default);
         let mut input = Strided { data: rows, row: self.widths[0], column: 1 };
         for (layer, out) in self.hidden.iter().zip(activations) {
-            if out.len() < count * layer.per_input {
-                out.resize(count * layer.per_input, 0.0);
-            }
+            out.make_room(count * layer.per_input);
             let finish = Finish::Relu { bias: &parameters[layer.bias..] };
             layer.product(input, [count, layer.inputs], &parameters[layer.weights..], out, finish);
             input = Strided { data: out, row: layer.per_input, column: 1 };
@@ -164,9 +154,9 @@ impl Plan {
     /// Each layer's activations, once used for the weights above, become the slopes of its sums.
     fn back_through_hidden(
         &self,
-        transposed: &[Vec<f32>],
+        transposed: &[Buffer],
         rows: &[f32],
-        activations: &mut [Vec<f32>],
+        activations: &mut [Buffer],
         gradient: &mut [f32],
     ) {
         let count = rows.len() / self.widths[0];
@@ -195,18 +185,11 @@ impl Plan {
     }
 
     /// The weights of each hidden layer but the first, with a row for each output.
-    fn transpose_hidden(&self, parameters: &[f32], buffers: &mut Vec<Vec<f32>>) {
-        buffers.resize(self.hidden.len() - 1, Vec::new());
-        for (layer, buffer) in self.hidden[1..].iter().zip(buffers.iter_mut()) {
-            let stride = stride(layer.inputs);
-            buffer.clear();
-            buffer.resize(layer.outputs * stride, 0.0);
-            let weights = parameters[layer.weights..layer.bias].chunks_exact(layer.per_input);
-            for (input, weights) in weights.enumerate() {
-                for (row, &weight) in buffer.chunks_exact_mut(stride).zip(weights) {
-                    row[input] = weight;
-                }
-            }
+    fn transpose_hidden(&self, parameters: &[f32], buffers: &mut Vec<Buffer>) {
+        buffers.resize_with(self.hidden.len() - 1, Buffer::default);
+        for (layer, buffer) in self.hidden[1..].iter().zip(buffers) {
+            let weights = Strided { data: &parameters[layer.weights..], row: 1, column: layer.per_input };
+            buffer.pack(weights, [layer.outputs, layer.inputs]);
         }
     }
 }
