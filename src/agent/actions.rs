@@ -164,6 +164,12 @@ impl Actions {
         (0..self.agents.len()).filter(|&index| is_playing(&self.agents[index])).collect()
     }
 
+    /// The index of one of the agents of the policy with this number.
+    #[cfg(feature = "window")]
+    pub(crate) fn first_agent_of(&self, policy: usize) -> Option<usize> {
+        self.agents.iter().position(|agent| agent.policy == policy && agent.presence == Presence::Here)
+    }
+
     /// Drops the step and the game in progress.
     pub(crate) fn interrupt(&mut self, agent: usize) {
         let agent = self.agent_mut(agent);

@@ -229,6 +229,10 @@ impl Plugin for AgentSystemsPlugin {
             ),
         );
     }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
 }
 
 fn insert_resources(world: &mut World) {

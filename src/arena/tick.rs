@@ -41,6 +41,11 @@ impl Plugin for ArenaPlugin {
                 ),
             );
     }
+
+    /// The window builds these schedules once for each of its games.
+    fn is_unique(&self) -> bool {
+        false
+    }
 }
 
 /// Makes an arena start a new game when one ends, with a seed from this generator.

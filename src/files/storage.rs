@@ -70,6 +70,18 @@ pub(crate) fn make_folder(path: &Path) -> Result<bool> {
     }
 }
 
+/// Gives a file or a folder another name.
+#[cfg(feature = "window")]
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).with_context(|| format!("cannot rename {}", from.display()))
+}
+
+/// Removes a folder and all that is in it.
+#[cfg(feature = "window")]
+pub(crate) fn remove_folder(path: &Path) -> Result<()> {
+    fs::remove_dir_all(path).with_context(|| format!("cannot delete {}", path.display()))
+}
+
 /// Where to put a run whose own folder cannot be written, in order of preference.
 pub(crate) fn refuges() -> Vec<PathBuf> {
     std::env::home_dir().into_iter().chain([std::env::temp_dir()]).collect()

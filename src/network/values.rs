@@ -83,6 +83,16 @@ impl Values {
         self.function.activations(&self.parameters, &self.inputs(row))
     }
 
+    /// A dense network's weights: for each layer, a line of inputs for each unit. Empty for any other
+    /// function, and for a model whose sensors are in another order.
+    #[cfg(feature = "window")]
+    pub(crate) fn dense_weights(&self) -> Vec<Vec<f32>> {
+        let is_plain = self.function_as::<Dense>().is_some() && self.order.is_none();
+        let tensors = is_plain.then(|| self.to_tensors().ok()).flatten().unwrap_or_default();
+        let layer = |number| tensors.get(&Dense::names(number)[0])?.flatten_all().ok()?.to_vec1().ok();
+        (0..).map_while(layer).collect()
+    }
+
     /// A table's entries, row after row. The first sensor is the highest bit of a row's number.
     pub fn table(&self) -> Option<Vec<f32>> {
         self.function_as::<Table>().map(|_| self.parameters.to_vec())

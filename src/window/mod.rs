@@ -2,29 +2,24 @@
 //!
 //! A game gives the stage its [`Look`], draws in [`Draw`] and turns [`PersonInput`] into moves in
 //! [`Steer`]. An app of your own gets the panel alone from [`PanelPlugin`].
+//!
+//! Inside, `runs` holds the trainers, `stage` shows a game of the run that is open, and `panel` shows
+//! that run's latest `report`. Each knows only those before it.
 
-mod coach;
-mod effects;
-mod hud;
-mod input;
 mod launch;
-mod link;
 mod look;
-mod memory;
-mod orders;
-mod overlay;
+mod notices;
 pub mod palette;
 mod panel;
-mod panel_plugin;
+mod preferences;
+mod report;
+mod runs;
 mod screen;
-mod session;
+mod shortcuts;
 mod stage;
-#[cfg(test)]
-mod tests;
-mod view;
+mod style;
 
-pub use effects::{Burst, Disc};
-pub use input::PersonInput;
 pub(crate) use launch::{Launch, open};
 pub use look::{Avatar, Draw, Leader, Legend, Look, Mark, Marks, Motion, RewardSpot, Steer, place};
-pub use panel_plugin::PanelPlugin;
+pub use panel::PanelPlugin;
+pub use stage::{Burst, Disc, PersonInput};

@@ -1,54 +1,37 @@
-//! Lays the window out: the panel on the right, bars above and below the stage, notices over it.
+//! Lays the window out: the panel on the right, and the stage in the rest.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
-use super::input::Gate;
-use super::memory::Memory;
-use super::orders::{Games, Orders};
-use super::panel::{self, Mind, Notices};
-use super::session::Session;
-use super::stage::Stage;
-use super::view::StageView;
-use super::{Marks, hud, overlay};
-use crate::arena::Arena;
+use super::panel::ArcadePanel;
+use super::preferences::Preferences;
+use super::shortcuts::HELP;
+use super::stage::{Hud, InputClaims};
+use super::style;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(bevy_egui::EguiPlugin::default()).add_systems(EguiPrimaryContextPass, draw);
+    app.add_plugins(bevy_egui::EguiPlugin::default())
+        .add_systems(EguiPrimaryContextPass, (set_theme.run_if(run_once), fit_text, draw).chain());
 }
 
-/// Everything that the screen shows, and the orders that its widgets give.
+/// The window's size in points at which everything is drawn at its natural size. Larger windows zoom.
+const NATURAL: Vec2 = Vec2::new(1280.0, 720.0);
+
+/// The least room, in points, that larger text may leave.
+const SMALLEST: Vec2 = Vec2::new(720.0, 450.0);
+
 #[derive(SystemParam)]
 pub(super) struct Screen<'w, 's> {
-    pub session: ResMut<'w, Session>,
-    pub stage: Res<'w, Stage>,
-    pub arena: Single<'w, 's, &'static Arena>,
-    pub games: Res<'w, Games>,
-    pub memory: Res<'w, Memory>,
-    pub marks: Res<'w, Marks>,
-    pub mind: Mind<'w>,
-    pub notices: ResMut<'w, Notices>,
-    pub orders: ResMut<'w, Orders>,
-    pub view: ResMut<'w, StageView>,
-    gate: ResMut<'w, Gate>,
-}
-
-fn draw(mut contexts: EguiContexts, mut screen: Screen) -> Result {
-    screen.show(&mut panel::root(contexts.ctx_mut()?));
-    Ok(())
+    parts: ParamSet<'w, 's, (ArcadePanel<'w, 's>, Hud<'w, 's>)>,
+    claims: ResMut<'w, InputClaims>,
 }
 
 impl Screen<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        panel::side(ui, |ui| panel::training::show(ui, self));
-        egui::Panel::top("players").resizable(false).frame(panel::frame(ui)).show(ui, |ui| hud::above(ui, self));
-        egui::Panel::bottom("moves").resizable(false).frame(panel::frame(ui)).show(ui, |ui| hud::below(ui, self));
-
-        let area = ui.available_rect_before_wrap() * ui.ctx().zoom_factor();
-        self.view.area = Rect::new(area.min.x, area.min.y, area.max.x, area.max.y);
-        overlay::show(ui, self);
-        panel::training::confirm_new_run(ui, self);
+        self.parts.p0().show(ui);
+        self.parts.p1().show(ui, &HELP);
 
         let context = ui.ctx();
         // Tab would leave a button holding the keyboard, which belongs to the game unless text is being typed.
@@ -56,7 +39,36 @@ impl Screen<'_, '_> {
         if !typing {
             context.memory_mut(egui::Memory::stop_text_input);
         }
-        let asking = self.session.panel.proposal.is_some() || egui::Popup::is_any_open(context);
-        *self.gate = Gate { keyboard: asking || typing, pointer: asking || context.dragged_id().is_some() };
+        let asking = context.memory(|memory| memory.top_modal_layer().is_some()) || egui::Popup::is_any_open(context);
+        *self.claims = InputClaims { keyboard: asking || typing, pointer: asking || context.dragged_id().is_some() };
     }
+}
+
+fn draw(mut contexts: EguiContexts, mut screen: Screen) -> Result {
+    screen.show(&mut style::root(contexts.ctx_mut()?, "window"));
+    Ok(())
+}
+
+fn set_theme(mut contexts: EguiContexts) -> Result {
+    let context = contexts.ctx_mut()?;
+    context.set_theme(egui::Theme::Dark);
+    context.global_style_mut(style::restyle);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    Ok(())
+}
+
+fn fit_text(
+    mut contexts: EguiContexts,
+    window: Single<&Window, With<PrimaryWindow>>,
+    preferences: Res<Preferences>,
+) -> Result {
+    contexts.ctx_mut()?.set_zoom_factor(zoom(window.size(), preferences.text_size));
+    Ok(())
+}
+
+/// The zoom for a window of this `size`, with so many steps of larger text.
+pub(super) fn zoom(size: Vec2, steps: i8) -> f32 {
+    // In quarters, so that a resize does not redraw the fonts at every size on the way.
+    let fitting = (((size / NATURAL).min_element() * 4.0 + 0.1).floor() / 4.0).clamp(1.0, 3.0);
+    (fitting * 1.1f32.powi(steps.into())).min((size / SMALLEST).min_element().max(1.0)).max(0.5)
 }

@@ -1,177 +1,138 @@
-//! A widget for each setting, made from its key: the range, the tooltip and the value in force.
+//! A row for each setting, made from its key: the label, a widget with a useful scale, and the value.
 
-use bevy_egui::egui::{self, Response, Slider, SliderClamping, Ui};
+use bevy_egui::egui::{self, Align, Slider, SliderClamping, Ui};
 
-use super::{Learner, PanelState, quiet, title_case};
-use crate::settings::{Key, Kind, Scope, Value};
-use crate::window::palette::{self, ink};
+use crate::settings::{Config, Group, Key, Kind, Progress, Scope, Value};
+use crate::window::style::{self, figure, quiet, text_box, title_case};
 
-/// The settings that are never folded away.
-const MAIN: [&str; 2] = ["learning_rate", "exploration"];
+const NUMBER_WIDTH: f32 = 66.0;
+/// Room for the button that gives a setting back.
+const UNDO_WIDTH: f32 = 46.0;
 
-const LABEL_WIDTH: f32 = 116.0;
+/// A count with a wider range than this is only typed.
+const LONGEST_SLIDER: i64 = 1_000_000;
 
-/// Room for a slider's number and the button beside it.
-const NUMBER_WIDTH: f32 = 102.0;
+/// A setting and its new value, which has not been checked.
+pub type Change = (&'static str, Value);
 
-/// A live setting and its new value.
-pub(in crate::window) type Change = (&'static str, Value);
-
-/// Learning rate and exploration.
-pub(in crate::window) fn main_sliders(ui: &mut Ui, learner: Learner, state: &mut PanelState) -> Vec<Change> {
-    // egui drops what is typed over a number that changes, so the schedules stand still until it is read.
-    let typing = ui.ctx().text_edit_focused();
-    if !std::mem::replace(&mut state.was_typing, typing) && !typing {
-        state.schedules_at = learner.progress;
-    }
-    live(ui, learner, state, |key| MAIN.contains(&key.name))
+/// The live settings of a run.
+#[derive(Clone, Copy)]
+pub struct Sliders<'a> {
+    pub config: &'a Config,
+    /// What each setting goes back to when the user gives it back.
+    pub baseline: &'a Config,
+    pub progress: Progress,
 }
 
-/// The other live settings, in two folds.
-pub(in crate::window) fn folded_settings(ui: &mut Ui, learner: Learner, state: &PanelState) -> Vec<Change> {
-    let is_reward = |key: &Key| key.name.starts_with("reward_");
-    let mut changes = Vec::new();
-    ui.collapsing("More learning settings", |ui| {
-        changes.extend(live(ui, learner, state, |key| !MAIN.contains(&key.name) && !is_reward(key)))
-    });
-    if learner.config.keys().iter().any(is_reward) {
-        ui.collapsing("Rewards", |ui| changes.extend(live(ui, learner, state, is_reward)));
+impl Sliders<'_> {
+    /// The live settings of `group` that the learner reads.
+    pub fn keys(&self, group: Group) -> impl Iterator<Item = &Key> {
+        let is_shown = move |key: &&Key| key.scope == Scope::Live && key.group == group && key.budget.is_none();
+        self.config.keys().iter().filter(is_shown).filter(|key| self.config.uses(key))
     }
-    changes
-}
 
-/// The settings that only a new run can change. They are edited in a draft, which is then proposed.
-pub(super) fn new_run_settings(ui: &mut Ui, learner: Learner, state: &mut PanelState) {
-    ui.collapsing("Settings that need a new agent", |ui| {
-        ui.horizontal(|ui| apply_or_undo(ui, learner, state));
-        let keys = |scope| learner.config.keys().iter().filter(move |key| key.scope == scope);
-        for key in keys(Scope::Model).chain(keys(Scope::Run)) {
-            if let Some(value) = ui.horizontal(|ui| row(ui, key, state.draft.get(key.name).clone())).inner {
-                // A value out of range leaves the widget where it was.
-                let _ = state.draft.set(key.name, value);
-            }
-        }
-    });
-}
+    pub fn show(&self, ui: &mut Ui, group: Group) -> Vec<Change> {
+        let change = |key: &Key| {
+            let in_force = self.config.in_force(key.name, self.progress);
+            let row = ui.horizontal(|ui| row(ui, key, in_force).or(self.give_back(ui, key)));
+            Some((key.name, row.inner?))
+        };
+        self.keys(group).filter_map(change).collect()
+    }
 
-fn apply_or_undo(ui: &mut Ui, learner: Learner, state: &mut PanelState) {
-    let edited: Vec<&Key> = learner.config.differences(&state.draft).filter(|key| key.scope != Scope::Live).collect();
-    if edited.is_empty() {
-        ui.label(quiet("These start a new run and network, after asking."));
-        return;
-    }
-    if ui.add(egui::Button::new("Apply to a new agent…").fill(ink(palette::BLUE))).clicked() {
-        let proposal = state.proposal.insert(learner.config.clone());
-        for key in edited {
-            proposal.set(key.name, state.draft.get(key.name).clone()).expect("it was valid in the draft");
-        }
-    }
-    if ui.button("Undo").clicked() {
-        state.draft = learner.config.clone();
-    }
-}
-
-fn live(ui: &mut Ui, learner: Learner, state: &PanelState, wanted: impl Fn(&Key) -> bool) -> Vec<Change> {
-    let keys = learner.config.keys().iter().filter(|key| key.scope == Scope::Live && wanted(key));
-    let changes = keys.filter_map(|key| {
-        let (typed, baseline) = (learner.config.get(key.name), state.baseline.get(key.name));
-        let change = ui.horizontal(|ui| {
-            let moved = row(ui, key, learner.config.in_force(key.name, state.schedules_at));
-            if typed != baseline {
-                let (text, tip) = match baseline {
-                    Value::Table(_) => ("auto", "Give it back to its schedule.".into()),
-                    value => ("undo", format!("Back to {value}.")),
-                };
-                if ui.small_button(text).on_hover_text(tip).clicked() {
-                    return Some(baseline.clone());
-                }
-            } else if typed.is_table() {
+    fn give_back(&self, ui: &mut Ui, key: &Key) -> Option<Value> {
+        let (typed, baseline) = (self.config.get(key.name), self.baseline.get(key.name));
+        if typed == baseline {
+            if typed.is_table() {
                 ui.label(quiet("auto")).on_hover_text("It follows a schedule. Move the slider to take it over.");
             }
-            moved
-        });
-        Some((key.name, change.inner?))
-    });
-    changes.collect()
-}
-
-/// A setting's name and widget. Returns the value that the user gave it.
-fn row(ui: &mut Ui, key: &Key, mut value: Value) -> Option<Value> {
-    let before = value.clone();
-    let label = ui.allocate_ui_with_layout(
-        egui::vec2(LABEL_WIDTH, 18.0),
-        egui::Layout::left_to_right(egui::Align::Center),
-        |ui| {
-            ui.set_min_width(LABEL_WIDTH);
-            let name = if key.name == "gamma" { "discount (gamma)" } else { key.name.trim_start_matches("reward_") };
-            ui.add(egui::Label::new(title_case(name)).truncate())
-        },
-    );
-    ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH).max(20.0);
-    let widget = ui.push_id(key.name, |ui| widget(ui, key.kind, &mut value)).inner.labelled_by(label.inner.id);
-    let changed = widget.changed() && value != before;
-    widget.union(label.inner).on_hover_text(format!("{}\n\nIn a settings file: {}", key.help, key.name));
-    changed.then_some(value)
-}
-
-fn widget(ui: &mut Ui, kind: Kind, value: &mut Value) -> Response {
-    match (kind, value) {
-        (Kind::Real(low, high) | Kind::Magnitude(low, high), Value::Float(number)) => {
-            let magnitude = matches!(kind, Kind::Magnitude(..));
-            let text = move |number: f64, _| {
-                if magnitude && number < 0.001 { format!("{number:.1e}") } else { format!("{number:.3}") }
-            };
-            ui.add(
-                Slider::new(number, low..=high)
-                    .logarithmic(magnitude)
-                    .clamping(SliderClamping::Edits)
-                    .update_while_editing(false)
-                    .custom_formatter(text),
-            )
+            return None;
         }
-        (Kind::Count(low, high), Value::Integer(count)) if high <= 1_000_000 => ui.add(
-            Slider::new(count, low..=high)
-                .logarithmic(true)
-                .smallest_positive(1.0)
-                .clamping(SliderClamping::Edits)
-                .update_while_editing(false),
-        ),
-        (Kind::Count(low, high), Value::Integer(count)) => ui.add(whole_number(count, (low, high))),
-        (Kind::List { length, each }, Value::Array(entries)) => list(ui, entries, length, each),
-        (Kind::Flag, Value::Boolean(flag)) => ui.checkbox(flag, ""),
+        let (text, tooltip) = match baseline {
+            Value::Table(_) => ("auto", "Give it back to its schedule.".into()),
+            value => ("undo", format!("Back to {}.", written(value))),
+        };
+        ui.spacing_mut().button_padding.x = 4.0;
+        ui.button(text).on_hover_text(tooltip).clicked().then(|| baseline.clone())
+    }
+}
+
+/// A setting's name in the panel.
+pub fn label(key: &Key) -> String {
+    key.label.map_or_else(|| title_case(key.name.trim_start_matches("reward_")), String::from)
+}
+
+/// A value as it is shown, and as it can be typed.
+pub fn written(value: &Value) -> String {
+    match value {
+        Value::Float(number) => figure(*number),
+        Value::String(word) => word.clone(),
+        Value::Table(_) => "a schedule".into(),
+        other => other.to_string(),
+    }
+}
+
+/// What `text` means, with the liberties that [`written`] and [`style::short`] take.
+pub fn parse(text: &str) -> Value {
+    let plain = text.replace('−', "-");
+    let units = [("k", 1e3), ("M", 1e6), ("G", 1e9), ("", 1.0)];
+    let number = |(suffix, unit): (&str, f64)| Some(plain.strip_suffix(suffix)?.trim().parse::<f64>().ok()? * unit);
+    plain.parse().ok().or(units.into_iter().find_map(number).map(Value::Float)).unwrap_or_else(|| text.into())
+}
+
+/// A setting's label and widget. Returns the value that the user gave it.
+pub fn row(ui: &mut Ui, key: &Key, value: Value) -> Option<Value> {
+    let help = format!("{}: {}\n\nIn a settings file: {}", label(key), key.help.replace('`', ""), key.name);
+    let name = style::row_label(ui, &label(key)).on_hover_text(help).id;
+    ui.push_id(key.name, |ui| widget(ui, key, name, &value)).inner.filter(|new| *new != value)
+}
+
+fn widget(ui: &mut Ui, key: &Key, name: egui::Id, value: &Value) -> Option<Value> {
+    let room = (ui.available_width() - UNDO_WIDTH).max(20.0);
+    match (key.kind, value) {
+        (Kind::Flag, &Value::Boolean(mut flag)) => {
+            ui.checkbox(&mut flag, "").labelled_by(name).changed().then_some(flag.into())
+        }
         (Kind::Choice(words), Value::String(word)) => {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            let choices = words.iter().map(|&choice| ui.selectable_value(word, choice.into(), choice));
-            choices.reduce(|all, one| all.union(one)).unwrap_or_else(|| ui.response())
+            let mut chosen = None;
+            let menu = egui::ComboBox::from_id_salt("choice").selected_text(word).width(room.min(130.0));
+            let menu = menu.show_ui(ui, |ui| {
+                for &choice in words {
+                    ui.selectable_label(choice == word, choice).clicked().then(|| chosen = Some(choice.into()));
+                }
+            });
+            menu.response.labelled_by(name);
+            chosen
         }
-        (_, value) => ui.label(value.to_string()),
+        _ => {
+            ui.spacing_mut().slider_width = (room - NUMBER_WIDTH - ui.spacing().item_spacing.x).max(10.0);
+            let (slid, width) = match slider(ui, key, name, value) {
+                Some(slid) => (slid, NUMBER_WIDTH),
+                None => (None, room.min(130.0)),
+            };
+            let (number, typed) = text_box(ui, ui.id().with("number"), &written(value), width, Align::Max);
+            number.labelled_by(name);
+            typed.as_deref().map(parse).or(slid)
+        }
     }
 }
 
-fn whole_number(count: &mut i64, (low, high): (i64, i64)) -> egui::DragValue<'_> {
-    let speed = (*count as f64 / 100.0).max(0.2);
-    egui::DragValue::new(count).range(low..=high).speed(speed).update_while_editing(false)
-}
-
-fn list(ui: &mut Ui, entries: &mut Vec<Value>, (fewest, most): (usize, usize), each: (i64, i64)) -> Response {
-    let mut changed = false;
-    let mut all = ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 3.0;
-        for entry in entries.iter_mut() {
-            if let Value::Integer(count) = entry {
-                changed |= ui.add(whole_number(count, each)).changed();
-            }
+/// None for a setting that has no slider; otherwise the value that it was dragged to.
+fn slider(ui: &mut Ui, key: &Key, name: egui::Id, value: &Value) -> Option<Option<Value>> {
+    let (range, smallest) = match key.kind {
+        Kind::Magnitude(low, high) => ((low, high), Some(high / 1e4)),
+        // Rewards differ by factors, on both sides of zero.
+        Kind::Real(low, high) => ((low, high), (key.group == Group::Rewards).then_some(0.01)),
+        Kind::Count(low, high) if high <= LONGEST_SLIDER || key.slider.is_some() => {
+            ((low as f64, high as f64), Some(1.0))
         }
-        if entries.len() < most && ui.button("+").clicked() {
-            entries.push(entries.last().cloned().unwrap_or(each.0.into()));
-            changed = true;
-        }
-        if entries.len() > fewest && ui.button("−").clicked() {
-            changed = entries.pop().is_some();
-        }
-    });
-    if changed {
-        all.response.mark_changed();
-    }
-    all.response
+        _ => return None,
+    };
+    let (low, high) = key.slider.unwrap_or(range);
+    let mut number = value.as_float().or(value.as_integer().map(|whole| whole as f64))?;
+    let slider = Slider::new(&mut number, low..=high).show_value(false).clamping(SliderClamping::Edits);
+    let slider = slider.logarithmic(smallest.is_some()).smallest_positive(smallest.unwrap_or(1.0));
+    let response = ui.add(slider.trailing_fill(low >= 0.0)).labelled_by(name);
+    let dragged = if value.is_integer() { Value::Integer(number.round() as i64) } else { Value::Float(number) };
+    Some(response.changed().then_some(dragged))
 }

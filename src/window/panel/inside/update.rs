@@ -1,0 +1,200 @@
+//! One real Bellman update, in five steps.
+
+use bevy_egui::egui::{self, Align2, Color32, RichText, Stroke, Ui, pos2, vec2};
+
+use crate::agent::{LearnerKind, UpdateTrace};
+use crate::network::{Interface, best_action};
+use crate::window::panel::inputs;
+use crate::window::report::Report;
+use crate::window::style::{
+    self, Bars, GAIN, MUTED, QUIET, SMALL, Scale, TARGET, TEXT, VALUE, card, coloured, figure, fixed, grouped, quiet,
+    signed,
+};
+
+/// The colour of the later position's value.
+const LATER: Color32 = Color32::from_rgb(190, 170, 255);
+
+/// The most rewards that are listed one by one.
+const LISTED: usize = 4;
+
+pub fn show(ui: &mut Ui, trace: &UpdateTrace, report: &Report) {
+    let numbers = Numbers::of(trace);
+    ui.spacing_mut().item_spacing.y = 4.0;
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.label(quiet(match trace.batch_size {
+        1 => format!("Update {} learns from one step.", grouped(trace.number)),
+        size => format!("Update {} learns from {} steps. This is one.", grouped(trace.number), grouped(size as u64)),
+    }));
+    step(ui, 1, "Remember a step", |ui| remember(ui, trace, &report.interface));
+    step(ui, 2, "Value both positions", |ui| evaluate(ui, trace, report, numbers));
+    step(ui, 3, "Form the Bellman target", |ui| target(ui, trace, numbers));
+    step(ui, 4, "Measure the TD error", |ui| {
+        let [target, before, error] = [trace.target, numbers.before, numbers.error].map(|number| numbers.write(number));
+        let terms =
+            [("target", TARGET), (" − ", TEXT), ("Q(s, a)", VALUE), (" = ", TEXT), (&target, TARGET), (" − ", TEXT)];
+        ui.label(coloured(&[&terms[..], &[(&bracketed(&before), VALUE), (&format!(" = {error}"), TEXT)]].concat()));
+    });
+    step(ui, 5, "Move the value toward the target", |ui| nudge(ui, trace, report, numbers));
+}
+
+/// What follows from a trace.
+#[derive(Clone, Copy)]
+struct Numbers {
+    before: f32,
+    after: f32,
+    later: f32,
+    /// The discounted sum of the rewards.
+    rewards: f32,
+    error: f32,
+    /// Enough decimal places to check the sums by hand.
+    places: usize,
+}
+
+impl Numbers {
+    fn of(trace: &UpdateTrace) -> Self {
+        let before = trace.before[trace.action];
+        Self {
+            before,
+            after: trace.after[trace.action],
+            later: trace.later_values[trace.later_action],
+            rewards: trace.rewards.iter().rev().fold(0.0, |sum, reward| reward + trace.gamma * sum),
+            error: trace.target - before,
+            places: if before.abs().max(trace.target.abs()) < 100.0 { 3 } else { 1 },
+        }
+    }
+
+    fn write(self, number: f32) -> String {
+        fixed(number, self.places)
+    }
+}
+
+fn bracketed(number: &str) -> String {
+    if number.starts_with('−') { format!("({number})") } else { number.into() }
+}
+
+fn step(ui: &mut Ui, number: usize, title: &str, contents: impl FnOnce(&mut Ui)) {
+    card(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.label(coloured(&[(&format!("{number}  "), QUIET), (title, Color32::WHITE)]));
+        contents(ui);
+    });
+}
+
+fn remember(ui: &mut Ui, trace: &UpdateTrace, interface: &Interface) {
+    let steps = trace.rewards.len();
+    ui.columns_const(|[left, right]| {
+        for ui in [&mut *left, &mut *right] {
+            ui.set_min_height(72.0);
+        }
+        left.label(quiet("It saw position s").color(VALUE));
+        inputs::in_brief(left, interface, &trace.row);
+        if trace.discount == 0.0 && trace.gamma > 0.0 {
+            right.label(quiet("and then the game ended.").color(LATER));
+        } else {
+            let when = if steps == 1 { "and next".into() } else { format!("and {steps} steps later") };
+            right.label(quiet(format!("{when} position s’")).color(LATER));
+            inputs::in_brief(right, interface, &trace.later_row);
+        }
+    });
+    let paid: Vec<_> = trace.rewards.iter().enumerate().filter(|&(_, &reward)| reward != 0.0).collect();
+    let each = paid.iter().take(LISTED).map(|&(step, &reward)| format!("{} at step {}", signed(reward), step + 1));
+    let rewards = match (steps, paid.len()) {
+        (1, _) => format!("r = {}", signed(trace.rewards[0])),
+        (_, 0) => "no reward".into(),
+        (_, ..=LISTED) => each.collect::<Vec<_>>().join(", "),
+        (_, many) => format!("{many} rewards"),
+    };
+    let action = format!("a = {}", interface.actions[trace.action]);
+    ui.label(coloured(&[("It played ", TEXT), (&action, VALUE), (" and got ", TEXT), (&rewards, GAIN)]));
+}
+
+fn evaluate(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers) {
+    let later: &[f32] = if trace.discount == 0.0 { &[] } else { &trace.later_values };
+    let scale = Scale::holding(trace.before.iter().chain(later).copied());
+    let bars = |ui: &mut Ui, title: RichText, values, marked| {
+        ui.label(title);
+        let (area, _) = style::canvas(ui, 40.0 + Bars::CAPTION);
+        let (actions, places) = (&report.interface.actions, numbers.places);
+        Bars { actions, values, scale, marked: Some(marked), places }.show(ui, area.with_max_y(area.top() + 38.0));
+    };
+    ui.columns_const(|[left, right]| {
+        bars(left, quiet("Q(s, a): what it expected").color(VALUE), &trace.before, (trace.action, VALUE));
+        if later.is_empty() {
+            right.label(quiet("Nothing follows, so the future is worth 0.").color(LATER));
+        } else {
+            let whose = if report.settings.target_sync > 0 { "by the target network" } else { "what follows" };
+            bars(right, quiet(format!("Q(s’, a’): {whose}")).color(LATER), later, (trace.later_action, LATER));
+        }
+    });
+    if !later.is_empty() && trace.later_action != best_action(later, 0) && report.settings.double {
+        ui.label(quiet("Double DQN: the newest network picks a’, and the target network values it."));
+    }
+}
+
+fn target(ui: &mut Ui, trace: &UpdateTrace, numbers: Numbers) {
+    let (steps, discount) = (trace.rewards.len(), figure(trace.discount));
+    let (rewards, gamma) = if steps == 1 { ("r", "γ".into()) } else { ("discounted rewards", format!("γ^{steps}")) };
+    let best =
+        if trace.later_action == best_action(&trace.later_values, 0) { "max Q(s’, a’)" } else { "Q(s’, a’)" };
+    let [paid, later, lowered, target] =
+        [numbers.rewards, numbers.later, trace.lowered_by, trace.target].map(|number| numbers.write(number));
+    let (times_gamma, times_discount, later) =
+        (format!(" + {gamma} × "), format!(" + {discount} × "), bracketed(&later));
+
+    let mut formula = vec![("target", TARGET), (" = ", TEXT), (rewards, GAIN)];
+    let mut sum = vec![("= ", TEXT), (paid.as_str(), GAIN)];
+    if trace.discount > 0.0 {
+        formula.extend([(times_gamma.as_str(), TEXT), (best, LATER)]);
+        sum.extend([(times_discount.as_str(), TEXT), (later.as_str(), LATER)]);
+    }
+    if trace.lowered_by != 0.0 {
+        formula.push((" − gap", QUIET));
+        sum.extend([(" − ", QUIET), (lowered.as_str(), QUIET)]);
+    }
+    sum.extend([(" = ", TEXT), (target.as_str(), TARGET)]);
+    ui.label(coloured(&formula)).on_hover_text(format!(
+        "The rewards that really came, plus its own estimate of all that follows them. The discount γ is {}.",
+        figure(trace.gamma)
+    ));
+    ui.horizontal(|ui| {
+        ui.add_space(44.0);
+        ui.label(coloured(&sum));
+    });
+    if trace.lowered_by != 0.0 {
+        ui.label(quiet("Advantage learning takes off a share of the gap to its best move."));
+    }
+}
+
+/// A number line from the value before to the target, with the value after on it.
+fn nudge(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers) {
+    let Numbers { before, after, .. } = numbers;
+    let (area, response) = style::canvas(ui, 46.0);
+    style::describe(&response, || format!("from {} to {}", numbers.write(before), numbers.write(after)));
+    let [low, high] = [f32::min, f32::max].map(|end| end(end(before, after), trace.target));
+    let across = area.x_range().shrink(52.0);
+    let at = |value: f32| pos2(egui::lerp(across, (value - low) / (high - low).max(1e-12)), area.center().y);
+    let painter = ui.painter();
+    painter.hline(area.x_range(), area.center().y, Stroke::new(1.0, MUTED));
+    painter.line_segment([at(before), at(after)], Stroke::new(3.0, VALUE));
+    painter.circle(at(before), 4.5, style::CARD, Stroke::new(1.5, VALUE));
+    painter.circle_filled(at(after), 4.5, VALUE);
+    painter.rect_filled(egui::Rect::from_center_size(at(trace.target), vec2(3.0, 14.0)), 0.0, TARGET);
+
+    let below = |value: f32| at(value) + vec2(0.0, 7.0);
+    let name = |name: &str, value: f32| format!("{name} {}", numbers.write(value));
+    let first = painter.text(below(before), Align2::CENTER_TOP, name("before", before), SMALL, QUIET);
+    let apart = (at(trace.target).x - first.center().x).abs().max(first.width() + 6.0) * numbers.error.signum();
+    let place = pos2(area.x_range().shrink(46.0).clamp(first.center().x + apart), first.top());
+    painter.text(place, Align2::CENTER_TOP, name("target", trace.target), SMALL, TARGET);
+    painter.text(at(after) - vec2(0.0, 7.0), Align2::CENTER_BOTTOM, name("after", after), SMALL, VALUE);
+
+    let rate = figure(trace.learning_rate);
+    ui.label(quiet(match (report.settings.learner, trace.batch_size) {
+        (LearnerKind::Table, 1) => format!("The entry moves by α × error, with the learning rate α = {rate}."),
+        (_, 1) => format!("One gradient step on the squared error, at learning rate α = {rate}."),
+        _ if (after - before) * numbers.error < 0.0 => {
+            format!("The other steps pulled this one the wrong way (α = {rate}).")
+        }
+        _ => format!("All the steps pull at once, at learning rate α = {rate}."),
+    }));
+}

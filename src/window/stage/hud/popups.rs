@@ -1,0 +1,81 @@
+//! Rewards and random moves, shown for a moment where they happen.
+
+use bevy::prelude::Vec2;
+use bevy_egui::egui::{Align2, FontId, Painter, Pos2, Stroke, vec2};
+
+use crate::window::stage::recording::{Chooser, Move};
+use crate::window::style::{self, RANDOM, WELL};
+
+const SECONDS: f32 = 0.9;
+
+/// The least time between two of a kind. Rewards that come faster are added up.
+const APART: f32 = 0.25;
+
+#[derive(Default)]
+pub struct Popups {
+    shown: Vec<Popup>,
+    /// The game, and how many of its moves have been looked at.
+    seen: (u64, usize),
+}
+
+struct Popup {
+    kind: Kind,
+    /// In the field's units.
+    at: Vec2,
+    age: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Reward(f32),
+    RandomMove,
+}
+
+impl Popups {
+    /// Takes in the `moves` of the game with this `seed` that are new.
+    pub fn notice(&mut self, seed: u64, moves: &[Move], player: Vec2, reward_spot: Vec2) {
+        let (game, seen) = std::mem::replace(&mut self.seen, (seed, moves.len()));
+        let new = moves.get(if game == seed { seen } else { 0 }..).unwrap_or_default();
+        for amount in new.iter().map(|played| played.reward).filter(|&amount| amount != 0.0) {
+            let young = self.shown.iter_mut().filter(|popup| popup.age < APART);
+            let mut sums = young.filter_map(|popup| match &mut popup.kind {
+                Kind::Reward(sum) if sum.signum() == amount.signum() => Some(sum),
+                _ => None,
+            });
+            match sums.next() {
+                Some(sum) => *sum += amount,
+                None => self.shown.push(Popup { kind: Kind::Reward(amount), at: reward_spot, age: 0.0 }),
+            }
+        }
+        let is_marked = self.shown.iter().any(|popup| popup.kind == Kind::RandomMove && popup.age < 2.0 * APART);
+        if new.last().is_some_and(|played| played.by == Chooser::Chance) && !is_marked {
+            self.shown.push(Popup { kind: Kind::RandomMove, at: player, age: 0.0 });
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.shown.clear();
+    }
+
+    pub fn show(&mut self, painter: &Painter, seconds: f32, to_screen: impl Fn(Vec2) -> Pos2) {
+        self.shown.retain(|popup| popup.age < SECONDS);
+        for popup in &mut self.shown {
+            let (at, gone) = (to_screen(popup.at), popup.age / SECONDS);
+            let opacity = 1.0 - gone * gone;
+            let (text, size, offset, color) = match popup.kind {
+                Kind::Reward(amount) => (style::signed(amount), 19.0, -18.0 - 22.0 * gone, style::of_sign(amount)),
+                Kind::RandomMove => {
+                    painter.circle_stroke(at, 12.0, Stroke::new(1.5, RANDOM.gamma_multiply(opacity)));
+                    ("random".into(), 13.0, 22.0, RANDOM)
+                }
+            };
+            let text = painter.layout_no_wrap(text, FontId::proportional(size), color.gamma_multiply(opacity));
+            let area = Align2::CENTER_CENTER.anchor_size(at + vec2(0.0, offset), text.size());
+            let area =
+                area.translate(painter.clip_rect().shrink2(text.size() / 2.0).clamp(area.center()) - area.center());
+            painter.rect_filled(area.expand2(vec2(4.0, 0.0)), 5.0, WELL.gamma_multiply(0.7 * opacity));
+            painter.galley(area.min, text, color);
+            popup.age += seconds;
+        }
+    }
+}
