@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use crate::platform::cores;
 use crate::training::Request;
 
 const EXAMPLES: &str = "\
@@ -13,6 +14,7 @@ Examples:
   Train without a window    PROGRAM train GAME --out runs/first
   Train another way         PROGRAM train GAME --set gamma=0.9 --set 'hidden=[128,128]'
   Score what it learned     PROGRAM eval GAME --model runs/first
+  Compare two settings      PROGRAM compare GAME --vary gamma=0.9,0.99
   List every setting        PROGRAM settings GAME";
 
 /// Arcade games with a DQN that learns them while you watch.
@@ -31,6 +33,10 @@ pub(super) enum Command {
     Train(Train),
     /// Score an agent's greedy play on games that it has never seen
     Eval(Eval),
+    /// Train several ways on the same seeds, and compare them in a table and a plot
+    Compare(Compare),
+    /// Draw how runs learned, as an SVG picture
+    Plot(PlotRuns),
     /// Print a game's settings with their help, as a file for --config
     Settings(List),
 }
@@ -52,15 +58,8 @@ pub(super) struct Train {
     pub game: String,
     #[command(flatten)]
     pub choices: Choices,
-    /// Stop after this many steps [default: the preset's budget]
-    #[arg(long, value_name = "N", conflicts_with = "games", value_parser = value_parser!(u64).range(1..))]
-    pub steps: Option<u64>,
-    /// Stop after this many games
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
-    pub games: Option<u64>,
-    /// How many threads to use; the result is the same for any number [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
-    pub threads: Option<u16>,
+    #[command(flatten)]
+    pub effort: Effort,
     /// The run's folder [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -84,6 +83,41 @@ pub(super) struct Eval {
     /// Print the result as one JSON object
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Compare {
+    /// The game to learn
+    pub game: String,
+    #[command(flatten)]
+    pub choices: Choices,
+    /// Make an arm for each value of a setting or of `preset`; if repeated, for each combination
+    #[arg(long, value_name = "KEY=A,B,...")]
+    pub vary: Vec<String>,
+    /// Add one named arm; may be repeated
+    #[arg(long, value_name = "NAME: KEY=VALUE ...")]
+    pub arm: Vec<String>,
+    /// How many seeds each arm is trained on, counting up from --seed
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=1000))]
+    pub seeds: u32,
+    #[command(flatten)]
+    pub effort: Effort,
+    /// The folder for the runs and the results; a comparison that is there goes on [default: a new one under runs/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct PlotRuns {
+    /// Runs' folders, or their metrics.csv
+    #[arg(required = true, value_name = "RUN")]
+    pub runs: Vec<PathBuf>,
+    /// The picture to write
+    #[arg(long, value_name = "FILE.svg", default_value = "plot.svg")]
+    pub out: PathBuf,
 }
 
 #[derive(Args)]
@@ -111,6 +145,35 @@ pub(super) struct Choices {
     /// The seed of every random choice [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+}
+
+#[derive(Args)]
+pub(super) struct Effort {
+    /// Stop after this many steps [default: the preset's budget]
+    #[arg(long, value_name = "N", conflicts_with = "games", value_parser = value_parser!(u64).range(1..))]
+    steps: Option<u64>,
+    /// Stop after this many games
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// How many threads to use; the result is the same for any number [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+}
+
+impl Effort {
+    pub fn threads(&self) -> usize {
+        self.threads.map_or_else(cores, usize::from)
+    }
+
+    /// `choices` with this budget, if there is one, in place of theirs.
+    pub fn request(&self, choices: Choices) -> Request {
+        let mut request = Request::from(choices);
+        if self.steps.or(self.games).is_some() {
+            request.assignments.push(format!("steps={}", self.steps.unwrap_or(0)));
+            request.assignments.push(format!("games={}", self.games.unwrap_or(0)));
+        }
+        request
+    }
 }
 
 impl From<Choices> for Request {

@@ -1,8 +1,10 @@
 //! The program around a list of games: its command line, progress bars and reports.
 
 mod args;
+mod compare;
 mod eval;
 mod output;
+mod plot;
 mod train;
 
 use std::process::ExitCode;
@@ -17,6 +19,9 @@ use crate::network::keep_candle_on_one_thread;
 use crate::platform::note;
 use crate::settings::SettingsError;
 use crate::training::Setup;
+
+/// Where runs go without `--out`.
+const RUNS: &str = "runs";
 
 /// A program that plays, trains and evaluates the games added to it.
 ///
@@ -82,6 +87,8 @@ impl Arcade {
         match cli.command {
             Some(Command::Train(args)) => train::run(self.find(&args.game)?, args),
             Some(Command::Eval(args)) => eval::run(self.find(&args.game)?, args),
+            Some(Command::Compare(args)) => compare::run(self.find(&args.game)?, args),
+            Some(Command::Plot(args)) => plot::run(args),
             Some(Command::Settings(args)) => list_settings(self.find(&args.game)?, args),
             None => self.play(cli.play),
         }

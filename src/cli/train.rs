@@ -6,15 +6,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::RUNS;
 use super::args::Train;
 use super::output::{game_played, game_settings, quoted, report};
 use crate::arena::Cabinet;
 use crate::files::RunFolder;
-use crate::platform::{cores, note};
-use crate::training::{Phase, Request, Run, Setup, StopRequests, Trainer, progress_bar, status};
-
-/// Where runs go without `--out`.
-const RUNS: &str = "runs";
+use crate::platform::note;
+use crate::training::{Phase, Run, Setup, StopRequests, Trainer, progress_bar, status};
 
 const BAR_LENGTH: u64 = 1000;
 const REDRAW: Duration = Duration::from_millis(100);
@@ -75,12 +73,7 @@ pub(super) fn run(game: Cabinet, args: Train) -> Result<()> {
 }
 
 fn start(game: Cabinet, args: Train) -> Result<Trainer> {
-    let threads = args.threads.map_or_else(cores, usize::from);
-    let mut request = Request::from(args.choices);
-    if args.steps.or(args.games).is_some() {
-        request.assignments.push(format!("steps={}", args.steps.unwrap_or(0)));
-        request.assignments.push(format!("games={}", args.games.unwrap_or(0)));
-    }
+    let (threads, request) = (args.effort.threads(), args.effort.request(args.choices));
     if args.resume {
         let folder = args.out.or_else(|| RunFolder::newest_under(RUNS.as_ref(), game.name));
         let folder = folder

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::formats::LARGEST_FILE;
-use super::metrics_file::{self, Additions, Row};
+use super::metrics_file::{self, Additions, Row, Sheet};
 use super::storage::{self, Lock};
 
 const SETTINGS: &str = "settings.toml";
@@ -56,14 +56,7 @@ impl RunFolder {
 
     /// Starts a run in the next free folder `NAME-N` under `parent`.
     pub fn create_under(parent: &Path, name: &str, start: &RunFiles) -> Result<Self> {
-        let mut number = numbered_runs(parent, name).map(|(number, _)| u64::from(number)).max().unwrap_or(0);
-        loop {
-            number += 1;
-            let path = parent.join(format!("{name}-{number}"));
-            if storage::make_folder(&path)? {
-                return Self::create(&path, start);
-            }
-        }
+        Self::create(&numbered_folder(parent, name)?, start)
     }
 
     /// Takes the run in `path`, to go on with it.
@@ -90,9 +83,14 @@ impl RunFolder {
 
     /// The rows of the run in `path`, which need not be free.
     pub fn rows_in(path: &Path) -> Result<Vec<Row>> {
-        let file = path.join(METRICS);
-        let sheet = metrics_file::read(&storage::read(&file, LARGEST_FILE)?);
-        Ok(sheet.with_context(|| format!("cannot read {}", file.display()))?.rows)
+        Ok(Self::sheet_in(path)?.rows)
+    }
+
+    /// What the metrics file at `path`, or that of the run in it, holds.
+    pub fn sheet_in(path: &Path) -> Result<Sheet> {
+        let file = if storage::is_folder(path) { &path.join(METRICS) } else { path };
+        metrics_file::read(&storage::read(file, LARGEST_FILE)?)
+            .with_context(|| format!("cannot read {}", file.display()))
     }
 
     pub fn path(&self) -> &Path {
@@ -156,6 +154,18 @@ impl RunFolder {
 pub(super) fn model_in(folder: &Path) -> Result<PathBuf> {
     let found = [BEST, CHECKPOINT].map(|name| folder.join(name)).into_iter().find(|file| storage::exists(file));
     found.with_context(|| format!("{} is not a run's folder: it has no {BEST} or {CHECKPOINT}", folder.display()))
+}
+
+/// Makes the next free folder `NAME-N` under `parent`.
+pub(crate) fn numbered_folder(parent: &Path, name: &str) -> Result<PathBuf> {
+    let mut number = numbered_runs(parent, name).map(|(number, _)| u64::from(number)).max().unwrap_or(0);
+    loop {
+        number += 1;
+        let path = parent.join(format!("{name}-{number}"));
+        if storage::make_folder(&path)? {
+            return Ok(path);
+        }
+    }
 }
 
 fn numbered_runs(parent: &Path, game: &str) -> impl Iterator<Item = (u32, PathBuf)> {

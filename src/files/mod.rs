@@ -8,6 +8,6 @@ mod model;
 mod pytorch;
 pub(crate) mod storage;
 
-pub(crate) use folder::{BEST, CHECKPOINT, RunFiles, RunFolder};
+pub(crate) use folder::{BEST, CHECKPOINT, RunFiles, RunFolder, numbered_folder};
 pub(crate) use model::Header;
 pub use model::Model;

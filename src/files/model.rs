@@ -81,7 +81,8 @@ impl Header {
         Ok(header)
     }
 
-    fn table(&self) -> Result<toml::Table> {
+    /// The settings that it was saved with.
+    pub fn table(&self) -> Result<toml::Table> {
         self.settings.parse().map_err(|_| anyhow!("its header is damaged"))
     }
 }

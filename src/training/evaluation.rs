@@ -2,6 +2,7 @@
 
 use super::games::{Games, Outcome};
 use super::setup::Setup;
+use super::spread::Spread;
 use crate::agent::Ending;
 use crate::network::Measure;
 use crate::random::Stream;
@@ -33,10 +34,7 @@ impl Evaluation {
 
     /// The median length of the games that were won.
     pub fn median_ticks_to_win(&self) -> Option<f64> {
-        let mut ticks: Vec<u64> = self.wins().map(|game| game.ticks).collect();
-        ticks.sort_unstable();
-        let last = ticks.len().checked_sub(1)?;
-        Some((ticks[last / 2] + ticks[last.div_ceil(2)]) as f64 / 2.0)
+        Spread::of(self.wins().map(|game| game.ticks as f64)).map(|ticks| ticks.median)
     }
 
     pub(super) fn of(games: &Games) -> Self {

@@ -1,14 +1,17 @@
 //! Training without a window: the one training loop, evaluation, and what they start from.
 
 mod app;
+pub(crate) mod compare;
 mod evaluation;
 mod games;
+pub(crate) mod plot;
 mod race;
 mod request;
 mod run;
 mod sandbox;
 mod selection;
 mod setup;
+mod spread;
 mod terminal;
 mod trainer;
 
@@ -19,6 +22,7 @@ pub use request::Request;
 pub(crate) use run::Run;
 pub use sandbox::Sandbox;
 pub use setup::Setup;
+pub(crate) use spread::Spread;
 pub(crate) use terminal::{StopRequests, figure, progress_bar, status};
 pub use trainer::{Phase, Trainer};
 

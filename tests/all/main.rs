@@ -3,6 +3,7 @@
 
 mod breakout;
 mod cli;
+mod compare;
 mod examples;
 mod flappy;
 mod learning;
