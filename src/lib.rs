@@ -1,7 +1,13 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "a page has no command line to use them")
+)]
 
 pub mod agent;
+mod arcade;
 pub mod arena;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod files;
 pub mod games;
@@ -13,7 +19,7 @@ pub mod training;
 #[cfg(feature = "window")]
 pub mod window;
 
-pub use cli::Arcade;
+pub use arcade::Arcade;
 pub use {candle_core, candle_nn};
 
 /// What the author of a game needs.

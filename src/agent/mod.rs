@@ -8,6 +8,7 @@ mod acting;
 mod actions;
 mod checkpoint;
 mod entity;
+mod footprint;
 mod learning;
 mod messages;
 mod metrics;

@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
+use super::footprint;
 use crate::network::{Blueprint, Interface, OwnNetwork, Scaling, Values};
+use crate::platform::LIMITS;
 use crate::random::Stream;
 use crate::settings::{Counter, Group, Kind, Scope, SettingsError};
 
@@ -189,8 +191,7 @@ impl AgentSettings {
             (_, NetworkKind::Own) => Blueprint::Own(own.cloned()),
         };
         let function = blueprint.build(interface)?;
-        let bytes: usize =
-            interface.sensors.iter().map(|sensor| sensor.grid.as_ref().map_or(4, |_| sensor.width())).sum();
+        let bytes = interface.stored_bytes();
         ensure!(
             self.replay as u64 * bytes as u64 <= LARGEST_REPLAY as u64,
             "replay = {} with {} inputs is over 2 GB: use at most {}",
@@ -201,6 +202,7 @@ impl AgentSettings {
         let mut values = Values::untrained(function, &mut Stream::Weights.generator(self.seed, 0));
         let (parameters, most) = (values.parameters.tensor().elem_count(), MOST_PARAMETERS / COPIES);
         ensure!(parameters <= most, "the network has {parameters} parameters, and at most {most} can be saved");
+        LIMITS.iter().try_for_each(|limits| footprint::check(self, interface, parameters, limits))?;
         if self.scale && self.learner == LearnerKind::Dqn {
             values.scaling = Some(Scaling::identity(interface.width()).into());
         }

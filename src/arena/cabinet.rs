@@ -64,6 +64,13 @@ impl Cabinet {
         }
     }
 
+    /// The one of `games` that is called `name`. The error names `origin`.
+    pub(crate) fn find(games: &[Self], name: &str, origin: &str) -> Result<Self, SettingsError> {
+        let found = games.iter().find(|game| game.name.eq_ignore_ascii_case(name));
+        let names: Vec<_> = games.iter().map(|game| game.name).collect();
+        found.copied().ok_or_else(|| SettingsError::unknown("game", name, origin, &names))
+    }
+
     /// The settings of the preset called `name`, which builds on the first.
     pub(crate) fn preset(&self, name: &str) -> Result<Config, SettingsError> {
         let mut config = Config::new([AgentSettings::keys(), (self.keys)(), RunSettings::keys()].concat())?;

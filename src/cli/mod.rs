@@ -1,4 +1,4 @@
-//! The program around a list of games: its command line, progress bars and reports.
+//! The arcade's command line, progress bars and reports. A page has none of it.
 
 mod args;
 mod compare;
@@ -14,7 +14,8 @@ use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command, List, Play};
 use self::output::{program, report};
-use crate::arena::{Cabinet, Game};
+use crate::Arcade;
+use crate::arena::Cabinet;
 use crate::network::keep_candle_on_one_thread;
 use crate::platform::note;
 use crate::settings::SettingsError;
@@ -23,33 +24,7 @@ use crate::training::Setup;
 /// Where runs go without `--out`.
 const RUNS: &str = "runs";
 
-/// A program that plays, trains and evaluates the games added to it.
-///
-/// ```no_run
-/// use qcade::games::{breakout::Breakout, snake::Snake};
-///
-/// fn main() -> std::process::ExitCode {
-///     qcade::Arcade::new().game::<Snake>().game::<Breakout>().run()
-/// }
-/// ```
-#[derive(Default)]
-pub struct Arcade {
-    games: Vec<Cabinet>,
-}
-
 impl Arcade {
-    /// An arcade with no games.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a game.
-    #[must_use]
-    pub fn game<G: Game>(mut self) -> Self {
-        self.games.push(Cabinet::of::<G>());
-        self
-    }
-
     /// Does what the command line says. The exit code is 2 for wrong arguments or settings, and 1
     /// for any other failure.
     pub fn run(self) -> ExitCode {
@@ -115,8 +90,7 @@ impl Arcade {
     }
 
     fn find(&self, name: &str) -> Result<Cabinet, SettingsError> {
-        let found = self.games.iter().find(|game| game.name.eq_ignore_ascii_case(name));
-        found.copied().ok_or_else(|| SettingsError::unknown("game", name, "the arguments", &self.names()))
+        Cabinet::find(&self.games, name, "the arguments")
     }
 }
 

@@ -151,7 +151,7 @@ impl RunFolder {
 }
 
 /// The file that stands for the run in `folder`: its best model or, before it has one, its newest.
-pub(super) fn model_in(folder: &Path) -> Result<PathBuf> {
+pub(crate) fn model_in(folder: &Path) -> Result<PathBuf> {
     let found = [BEST, CHECKPOINT].map(|name| folder.join(name)).into_iter().find(|file| storage::exists(file));
     found.with_context(|| format!("{} is not a run's folder: it has no {BEST} or {CHECKPOINT}", folder.display()))
 }

@@ -82,6 +82,12 @@ pub(crate) fn remove_folder(path: &Path) -> Result<()> {
     fs::remove_dir_all(path).with_context(|| format!("cannot delete {}", path.display()))
 }
 
+/// `path` as it is from any working folder.
+#[cfg(feature = "window")]
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(path)?)
+}
+
 /// Where to put a run whose own folder cannot be written, in order of preference.
 pub(crate) fn refuges() -> Vec<PathBuf> {
     std::env::home_dir().into_iter().chain([std::env::temp_dir()]).collect()

@@ -138,6 +138,11 @@ impl Interface {
         self.sensors.iter().map(Sensor::width).fold(0, usize::saturating_add)
     }
 
+    /// How many bytes a row takes in the replay.
+    pub(crate) fn stored_bytes(&self) -> usize {
+        self.sensors.iter().map(|sensor| sensor.grid.as_ref().map_or(4, |_| sensor.width())).sum()
+    }
+
     /// Each sensor, and where in a row it is.
     pub fn spans(&self) -> impl Iterator<Item = (&Sensor, Range<usize>)> {
         self.sensors.iter().scan(0, |end, sensor| {

@@ -147,6 +147,13 @@ impl Config {
         self.set_from(origin, key.trim(), &value)
     }
 
+    /// The `KEY=VALUE` that [`assign`](Self::assign) reads as the value of `key`.
+    #[cfg(feature = "window")]
+    pub(crate) fn assignment(&self, key: &str) -> String {
+        let value = self.get(key);
+        format!("{key}={}", value.as_str().map_or_else(|| value.to_string(), String::from))
+    }
+
     /// Takes from `other`, which has the same keys, the values of the `wanted` ones.
     pub(crate) fn adopt(&mut self, other: &Config, wanted: impl Fn(&Key) -> bool) {
         for (index, key) in other.keys.iter().enumerate().filter(|(_, key)| wanted(key)) {

@@ -10,6 +10,7 @@ use bevy::platform::time::Instant;
 
 use super::dqn::{Online, Update};
 use crate::network::Values;
+use crate::platform::HAS_THREADS;
 
 /// Waking a sleeping thread takes as long as a whole update, so each side polls this long first.
 const POLL: Duration = Duration::from_micros(500);
@@ -35,7 +36,7 @@ pub(super) struct Worker {
 impl Worker {
     pub fn new(online: Online, threaded: bool) -> Self {
         let online = Arc::new(Mutex::new(online));
-        let thread = threaded.then(|| {
+        let thread = (threaded && HAS_THREADS).then(|| {
             let ((updates, inbox), (outbox, outcomes), online) = (channel(), channel(), online.clone());
             std::thread::spawn(
                 move || while receive(&inbox).is_ok_and(|update| outbox.send(run(&online, update)).is_ok()) {},
