@@ -1,11 +1,8 @@
-//! Opens the window on the right run.
+//! Chooses the run that the window opens on.
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use bevy::app::PanicHandlerPlugin;
-use bevy::log::LogPlugin;
 use bevy::prelude::*;
 
 use super::look::Looks;
@@ -14,12 +11,12 @@ use super::panel::Program;
 use super::preferences::Preferences;
 use super::runs::Games;
 use super::stage::{Performer, WhoPlays};
-use super::{panel, preferences, runs, screen, shortcuts, stage};
+use super::{panel, preferences, runs, shortcuts, stage};
 use crate::arena::{Cabinet, Player};
 use crate::files::storage;
-use crate::training::{Request, Run, Setup, StopRequests};
+use crate::training::{Request, Run, Setup};
 
-/// What the command line asks of the window.
+/// What the command line, or a link, asks of the window.
 pub(crate) struct Launch {
     /// The program's name, which is also the window's title and the data folder's name.
     pub program: String,
@@ -30,58 +27,9 @@ pub(crate) struct Launch {
     pub player: Player,
 }
 
-/// Runs the window until it is closed or `stop` is raised.
-pub(crate) fn open(launch: Launch, stop: StopRequests) -> Result<()> {
-    let folder =
-        directories::ProjectDirs::from("", "", &launch.program).map(|folders| folders.data_dir().to_path_buf());
-    // Wrong arguments are reported before any window opens.
-    let opening = Opening::prepare(launch, folder)?;
-    let mut app = desktop_app(&opening.program)?;
-    app.add_plugins(screen::plugin);
-    opening.build(&mut app)?;
-    app.add_systems(First, move |mut exits: MessageWriter<AppExit>| {
-        if stop.is_raised() {
-            exits.write(AppExit::Success);
-        }
-    });
-    match app.run() {
-        AppExit::Success => Ok(()),
-        AppExit::Error(_) => Err(anyhow!("the window closed after a fault")),
-    }
-}
-
-/// Bevy panics when it finds no display or no graphics adapter, and offers no way to ask first.
-fn desktop_app(program: &str) -> Result<App> {
-    let window = Window { title: program.into(), resolution: (1280, 720).into(), ..default() };
-    let plugins = DefaultPlugins
-        .set(WindowPlugin { primary_window: Some(window), ..default() })
-        .set(LogPlugin { level: bevy::log::Level::ERROR, filter: String::new(), ..default() })
-        .disable::<PanicHandlerPlugin>();
-    #[cfg(any(unix, windows))]
-    let plugins = plugins.disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
-
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let mut app = App::new();
-    let built = panic::catch_unwind(AssertUnwindSafe(|| {
-        app.add_plugins(plugins);
-    }));
-    panic::set_hook(hook);
-    let advice = match built {
-        Ok(()) => return Ok(app),
-        Err(_) if app.world().contains_resource::<bevy::winit::WinitSettings>() => {
-            "there is no graphics adapter. Install your graphics driver (on Linux, its Vulkan package, such as mesa-vulkan-drivers)"
-        }
-        Err(_) => {
-            "there is no display that it can use. Run it on a desktop (on Linux, with DISPLAY or WAYLAND_DISPLAY set and libxkbcommon installed)"
-        }
-    };
-    Err(anyhow!("cannot open the window: {advice}, or learn without a window: `{program} train GAME`"))
-}
-
 /// The first run and agent, checked but not started.
 pub(super) struct Opening {
-    program: String,
+    pub program: String,
     games: Vec<Cabinet>,
     player: Player,
     run: Run,

@@ -6,7 +6,12 @@
 //! Inside, `runs` holds the trainers, `stage` shows a game of the run that is open, and `panel` shows
 //! that run's latest `report`. Each knows only those before it.
 
+#[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
+mod host;
 mod launch;
+#[cfg(any(target_family = "wasm", test))]
+mod link;
 mod look;
 mod notices;
 pub mod palette;
@@ -19,7 +24,8 @@ mod shortcuts;
 mod stage;
 mod style;
 
-pub(crate) use launch::{Launch, open};
+pub(crate) use host::open;
+pub(crate) use launch::Launch;
 pub use look::{Avatar, Draw, Leader, Legend, Look, Mark, Marks, Motion, RewardSpot, Steer, place};
 pub use panel::PanelPlugin;
 pub use stage::{Burst, Disc, PersonInput};

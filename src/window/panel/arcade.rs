@@ -16,6 +16,7 @@ use super::subject::{Host, Subject};
 use super::training::Steered;
 use crate::files::storage;
 use crate::settings::Config;
+use crate::window::host::transfer;
 use crate::window::notices::Notices;
 use crate::window::preferences::Preferences;
 use crate::window::report::{Report, Speedometer};
@@ -109,7 +110,7 @@ impl ArcadePanel<'_, '_> {
             Some(Deed::SaveImage) => {
                 if let Some(path) = self.notices.unless(save_image(shelf, &self.preferences), "The image was not saved")
                 {
-                    self.notices.add(format!("The plot is saved as {}", path.display()));
+                    self.notices.add(format!("The plot is saved as {}", transfer::deliver(&path)));
                 }
             }
             None => {}
@@ -159,6 +160,7 @@ impl Host for ArcadeHost<'_, '_, '_> {
             if copy.clicked() {
                 ui.ctx().copy_text(command());
             }
+            transfer::link_button(ui, run.game, &report.config);
             let about = format!("{} preset, seed {}", run.preset, report.settings.seed);
             let saved = run
                 .folder
@@ -226,9 +228,7 @@ fn train_command(program: &str, run: &Run, config: &Config) -> String {
     let (preset, base) = run.game.nearest_preset(config);
     let mut command = format!("{program} train {} --preset {preset}", run.game.name);
     for key in config.differences(&base) {
-        let value = config.get(key.name);
-        command +=
-            &format!(" --set \"{}={}\"", key.name, value.as_str().map_or_else(|| value.to_string(), String::from));
+        command += &format!(" --set \"{}\"", config.assignment(key.name));
     }
     command
 }

@@ -58,7 +58,7 @@ pub struct DeleteRun(pub PathBuf);
 impl Library {
     /// Looks at the data folder and at the runs that are `open`, and reads those that have changed.
     pub fn refresh(&mut self, games: &Games, preferences: &Preferences, open: impl Iterator<Item = PathBuf>) {
-        let parent = preferences.runs().and_then(|runs| Ok(std::path::absolute(runs)?)).into_iter();
+        let parent = preferences.runs().and_then(|runs| storage::absolute(&runs)).into_iter();
         let listed = parent.flat_map(|parent| storage::list(&parent).into_iter().map(move |name| parent.join(name)));
         let mut folders: Vec<PathBuf> =
             listed.chain(open).chain(self.ticked.clone()).filter(|folder| RunFolder::exists(folder)).collect();

@@ -5,6 +5,7 @@ mod opening;
 mod paced;
 mod run;
 mod steering;
+#[cfg_attr(target_family = "wasm", path = "between_frames.rs")]
 mod thread;
 
 use bevy::prelude::*;

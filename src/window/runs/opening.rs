@@ -10,7 +10,7 @@ use super::paced::{Pace, Status};
 use super::run::{Locked, OnStage, Run, StopAt, Training};
 use super::thread::TrainerThread;
 use crate::arena::Cabinet;
-use crate::files::RunFolder;
+use crate::files::{RunFolder, storage};
 use crate::training::{self, Request, Setup};
 use crate::window::look::Looks;
 use crate::window::notices::Notices;
@@ -75,7 +75,7 @@ pub fn open(
     if run.folder.is_none() {
         notices.unless(preferences.runs().and_then(|runs| run.create_under(&runs)), "This run will not be saved");
     }
-    let folder = run.folder.as_ref().and_then(|folder| std::path::absolute(folder.path()).ok());
+    let folder = run.folder.as_ref().and_then(|folder| storage::absolute(folder.path()).ok());
     let replaced = runs.iter().find(|(_, old)| old.game.name == game.name);
     // A run that another window has open stays the one to come back to.
     let is_elsewhere = |last: PathBuf| replaced.is_none() && RunFolder::is_in_use(&last);

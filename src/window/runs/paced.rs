@@ -203,7 +203,7 @@ impl PacedTrainer {
     }
 
     /// Saves what is unsaved.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn save(&mut self) -> Result<()> {
         self.trainer.policy_mut().save_for_good()
     }
 

@@ -68,7 +68,7 @@ fn turn(mut trainer: PacedTrainer, inbox: &Receiver<Instruction>, outbox: &Sende
         match inbox.recv_timeout(idle) {
             Ok(first) => [first].into_iter().chain(inbox.try_iter()).for_each(|instruction| trainer.obey(instruction)),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return trainer.finish(),
+            Err(RecvTimeoutError::Disconnected) => return trainer.save(),
         }
     }
 }

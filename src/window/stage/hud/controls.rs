@@ -5,12 +5,13 @@ use bevy_egui::egui::{self, Button, Slider, Ui};
 
 use crate::agent::Ending;
 use crate::arena::Player;
+use crate::window::host::transfer;
 use crate::window::preferences::Preferences;
 use crate::window::stage::moment::Moment;
 use crate::window::stage::requests::{GoOn, Pause, ReviewEnding, ShowAgent, ShowModel, Step, StepBack};
 use crate::window::stage::speed::RATES;
 use crate::window::stage::state::{Performer, Phase};
-use crate::window::style::{self, quiet, text_box};
+use crate::window::style::{self, text_box};
 
 /// A person may play at up to this many times their usual speed.
 const PERSONS_FASTEST: f32 = 4.0;
@@ -94,11 +95,8 @@ pub fn agent(ui: &mut Ui, moment: &Moment, commands: &mut Commands) {
         if offer(ui, Performer::BUNDLED, moment.run().game.bundled.is_some()) {
             commands.trigger(ShowModel(None));
         }
-        let hint = ui.label(quiet("or drop a model on the window,\nor type its path:"));
-        let (path, typed) = text_box(ui, "model".into(), "", 190.0, egui::Align::Min);
-        path.labelled_by(hint.id);
-        if let Some(path) = typed.filter(|path| !path.is_empty()) {
-            commands.trigger(ShowModel(Some(path.trim_matches('"').into())));
+        if let Some(path) = transfer::model_menu(ui, commands) {
+            commands.trigger(ShowModel(Some(path)));
             ui.close();
         }
     });
