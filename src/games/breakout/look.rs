@@ -9,7 +9,7 @@ use super::wall::ROWS;
 use super::{Ball, Bat, Bounds, Breakout, BreakoutSettings, Brick, FIELD, Wall};
 use crate::games::SensorSet;
 use crate::prelude::*;
-use crate::window::{Burst, Disc, Draw, Look, Mark, Marks, Motion, palette, place};
+use crate::window::{Avatar, Burst, Disc, Draw, Legend, Look, Mark, Marks, Motion, RewardSpot, palette, place};
 
 pub(super) fn plugin(app: &mut App) {
     Look {
@@ -24,6 +24,8 @@ pub(super) fn plugin(app: &mut App) {
     app.register_required_components::<Brick, Sprite>()
         .register_required_components::<Bounds, Sprite>()
         .register_required_components::<Bounds, Before>()
+        .register_required_components::<Bat, Avatar>()
+        .register_required_components::<Ball, RewardSpot>()
         .add_systems(Tick, note_places.in_set(TickSet::Decide))
         .add_systems(Update, (draw_bricks, draw_ball_and_bat, throw_sparks, mark_sensors).in_set(Draw));
 }
@@ -87,11 +89,13 @@ fn mark_sensors(
     bat: Single<&Bounds, With<Bat>>,
     settings: Res<BreakoutSettings>,
     mut marks: ResMut<Marks>,
+    mut legend: ResMut<Legend>,
 ) {
     let (velocity, ball) = (ball.0.velocity, ball.1.center());
     match settings.sensors {
         // The five inputs tell which of six lanes the ball is in.
         SensorSet::Tutorial => {
+            legend.areas = "lanes around the bat, filled where the ball is";
             let edges =
                 [0.0, bat.min.x - bat.width(), bat.min.x, bat.center().x, bat.max.x, bat.max.x + bat.width(), FIELD.x];
             for lane in edges.map(|x| x.clamp(0.0, FIELD.x)).windows(2) {
@@ -100,11 +104,13 @@ fn mark_sensors(
             }
         }
         SensorSet::Board => {
+            *legend = Legend { areas: "the bricks that stand", lines: "the ball's velocity" };
             let standing = Brick::all().filter(|&brick| wall.has(brick));
             marks.0.extend(standing.map(|brick| Mark::Area(wall.bounds(brick), 0.0)));
             marks.0.push(Mark::Line(ball, ball + 10.0 * velocity, 1.0));
         }
         SensorSet::Full => {
+            *legend = Legend { areas: "where the ball will land", lines: "rebounds, bright if they meet a brick" };
             let landing = Landing::of(ball, velocity);
             marks.0.push(Mark::Area(Rect::from_center_size(landing.point, Vec2::splat(12.0)), 1.0));
             for bat in bats_in_sight(bat.center().x).filter(|&bat| velocity.y > 0.0 && landing.meets(bat)) {

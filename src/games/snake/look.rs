@@ -6,7 +6,7 @@ use super::{Body, Cell, Food, Grid, Segment, Snake, SnakeSettings, sensors};
 use crate::games::SensorSet;
 use crate::prelude::*;
 use crate::settings::Settings;
-use crate::window::{Burst, Disc, Draw, Look, Mark, Marks, Motion, palette, place};
+use crate::window::{Avatar, Burst, Disc, Draw, Legend, Look, Mark, Marks, Motion, palette, place};
 
 pub(super) fn plugin(app: &mut App) {
     Look {
@@ -15,7 +15,7 @@ pub(super) fn plugin(app: &mut App) {
         controls: "Arrows, WASD or mouse: steer",
         person_rate: 8.0,
         agent_rate: 24.0,
-        reference: Some(("tutorial's plateau", 31.0)),
+        reference: Some(("where a simple agent stalls", 31.0)),
     }
     .add_to::<Snake>(app);
     app.register_required_components::<Segment, Sprite>()
@@ -48,7 +48,7 @@ fn dress(
         (round(palette::WHITE, 0.36), Transform::from_xyz(0.12, 0.23 * side, 0.1), children![pupil])
     };
     commands.entity(food).insert(round(palette::ORANGE, 1.0));
-    commands.spawn((Face, PieceOf(arena), round(palette::SKY, 1.0), children![eye(1.0), eye(-1.0)]));
+    commands.spawn((Face, Avatar, PieceOf(arena), round(palette::SKY, 1.0), children![eye(1.0), eye(-1.0)]));
 
     let size = grid.size().as_vec2();
     let columns = (1..grid.size().x).map(|x| Rect::new(x as f32, 0.0, x as f32, size.y));
@@ -114,6 +114,7 @@ fn mark_sensors(
     settings: Res<SnakeSettings>,
     observations: Res<Observations>,
     mut marks: ResMut<Marks>,
+    mut legend: ResMut<Legend>,
 ) -> Result {
     let head = cells.get(body.head())?.0;
     let view = sensors::view(settings.sensors);
@@ -123,6 +124,8 @@ fn mark_sensors(
         SensorSet::Full => (1, &[body.food, body.tail()]),
         SensorSet::Board => (2, &[body.food, body.tail()]),
     };
+    let lines = if sensed.len() == 1 { "the way to the food" } else { "the ways to the food and the tail" };
+    *legend = Legend { areas: "cells that it sees, filled if blocked", lines };
     for (index, &offset) in view.iter().enumerate() {
         let blocked = observations.get(0).iter().skip(index).step_by(view.len()).take(channels).sum();
         let cell = head + body.heading.rotate(offset);
