@@ -23,6 +23,8 @@ mod screen;
 mod shortcuts;
 mod stage;
 mod style;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use host::open;
 pub(crate) use launch::Launch;

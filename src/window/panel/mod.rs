@@ -16,3 +16,5 @@ mod training;
 
 pub(super) use arcade::{ArcadePanel, Program, plugin};
 pub use plugin::PanelPlugin;
+#[cfg(test)]
+pub(super) use plugin::{OwnScreen, without_drawing};

@@ -29,6 +29,13 @@ pub(super) use moment::Moment;
 pub(super) use requests::{GoOn, HandOver, Pause, Restart, ReviewEnding, ShowModel, Step, StepBack};
 pub(super) use state::{Performer, Phase, WhoPlays};
 pub(super) use teaching::{Teach, Teaching};
+#[cfg(test)]
+pub(super) use {
+    film::Film,
+    recording::{Chooser, Recording},
+    requests::Seek,
+    view::StageView,
+};
 
 use crate::arena::Cabinet;
 
