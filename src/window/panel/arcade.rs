@@ -15,7 +15,8 @@ use super::sliders::Change;
 use super::subject::{Host, Subject};
 use super::training::Steered;
 use crate::files::storage;
-use crate::settings::Config;
+use crate::settings::{Config, Counter};
+use crate::training::plot::{Curves, Plot};
 use crate::window::host::transfer;
 use crate::window::notices::Notices;
 use crate::window::preferences::Preferences;
@@ -107,8 +108,9 @@ impl ArcadePanel<'_, '_> {
                     ticked.push(folder);
                 }
             }
-            Some(Deed::SaveImage) => {
-                if let Some(path) = self.notices.unless(save_image(shelf, &self.preferences), "The image was not saved")
+            Some(Deed::SaveImage(against)) => {
+                if let Some(path) =
+                    self.notices.unless(save_image(shelf, against, &self.preferences), "The image was not saved")
                 {
                     self.notices.add(format!("The plot is saved as {}", transfer::deliver(&path)));
                 }
@@ -213,12 +215,14 @@ fn refresh_library(
 }
 
 /// Saves the compared runs as a new picture in the data folder.
-fn save_image(shelf: Shelf, preferences: &Preferences) -> Result<PathBuf> {
+fn save_image(shelf: Shelf, against: Counter, preferences: &Preferences) -> Result<PathBuf> {
+    let arms = shelf.all_lines().into_iter().map(|line| Curves { name: line.name, runs: vec![line.rows] }).collect();
+    let (title, measure) = (style::title_case(shelf.run.game.name), shelf.report.interface.judged_by);
+    let svg = Plot { title, against, measure, arms }.to_svg()?;
     let folder = preferences.runs()?.with_file_name("plots");
     storage::make_folder(&folder)?;
     let mut names = (1..).map(|number| folder.join(format!("{}-{number}.svg", shelf.run.game.name)));
     let path = names.find(|path| !storage::exists(path)).unwrap_or_default();
-    let svg = String::new();
     storage::write(&path, svg.as_bytes())?;
     Ok(path)
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::files::metrics_file::Row;
 use crate::network::Measure;
+use crate::settings::Counter;
 
 /// A line keeps at most one point in each of so many columns.
 const COLUMNS: f64 = 400.0;
@@ -14,37 +15,18 @@ const CELLS: [f64; 2] = [120.0, 60.0];
 /// The most marks that are kept of changed settings.
 const MARKS: usize = 30;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Quantity {
-    #[default]
     Strength,
     Loss,
     Exploration,
-}
-
-/// What a run is plotted against.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Axis {
-    #[default]
-    Steps,
-    Games,
-}
-
-impl Axis {
-    pub fn name(self) -> &'static str {
-        if self == Self::Steps { "steps" } else { "games" }
-    }
-
-    fn of(self, row: &Row) -> f64 {
-        (if self == Self::Steps { row.steps } else { row.games }) as f64
-    }
 }
 
 /// A run's rows, seen along one axis.
 #[derive(Clone, Copy)]
 pub struct Curves<'a> {
     pub rows: &'a [Row],
-    pub axis: Axis,
+    pub against: Counter,
 }
 
 impl<'a> Curves<'a> {
@@ -79,11 +61,15 @@ impl<'a> Curves<'a> {
     /// Where settings were changed, and their names, the latest first.
     pub fn changes(self) -> impl Iterator<Item = (f64, &'a str)> {
         let changed = self.rows.iter().rev().filter(|row| !row.changed.is_empty());
-        changed.take(MARKS).map(move |row| (self.axis.of(row), row.changed.as_str()))
+        changed.take(MARKS).map(move |row| (self.x(row), row.changed.as_str()))
+    }
+
+    fn x(self, row: &Row) -> f64 {
+        (if self.against == Counter::Steps { row.steps } else { row.games }) as f64
     }
 
     fn points(self, value: impl Fn(&Row) -> Option<f32>) -> Vec<[f64; 2]> {
-        let point = |row| Some([self.axis.of(row), value(row).filter(|value| value.is_finite())?.into()]);
+        let point = |row| Some([self.x(row), value(row).filter(|value| value.is_finite())?.into()]);
         self.rows.iter().filter_map(point).collect()
     }
 }
@@ -101,7 +87,7 @@ mod tests {
     fn a_burst_of_short_games_takes_no_earlier_dot_away() {
         let game = |steps, score| Row { steps, score: Some(score), ..Row::default() };
         let mut rows: Vec<Row> = (1..=50).map(|number| game(number * 100_000, number as u32 * 15)).collect();
-        let dots = |rows: &[Row]| Curves { rows, axis: Axis::Steps }.games(Measure::Score);
+        let dots = |rows: &[Row]| Curves { rows, against: Counter::Steps }.games(Measure::Score);
         let before = dots(&rows);
         rows.extend((1..=20_000).map(|number| game(5_000_000 + number * 10, 0)));
         let after = dots(&rows);

@@ -8,6 +8,9 @@ use crate::window::style::{self, LOSS, QUIET, SMALL, TEXT, VALUE, WELL, figure, 
 /// The cells of a strip, before it goes on in another line.
 const STRIP: usize = 5;
 
+/// So few sensors are always shown by name.
+const FEW: usize = 6;
+
 /// Something to draw as a picture of cells.
 struct Picture<'a> {
     title: &'a str,
@@ -27,7 +30,9 @@ struct Cell<'a> {
 /// Every sensor, with its name wherever it has no place in a picture.
 pub fn in_full(ui: &mut Ui, interface: &Interface, row: &[f32]) {
     let (maps, lists): (Vec<_>, Vec<_>) = pictures(interface, row).into_iter().partition(|picture| picture.is_map);
-    ui.horizontal_wrapped(|ui| maps.iter().for_each(|picture| picture.show(ui, 22.0, 110.0)));
+    ui.with_layout(egui::Layout::left_to_right(egui::Align::Min).with_main_wrap(true), |ui| {
+        maps.iter().for_each(|picture| picture.show(ui, 22.0, 130.0));
+    });
     for list in lists {
         if !list.title.is_empty() {
             ui.label(quiet(list.title));
@@ -42,26 +47,30 @@ pub fn in_full(ui: &mut Ui, interface: &Interface, row: &[f32]) {
     }
 }
 
-/// Every sensor as one small cell or, if there are only a few, by name.
+/// The same in little room: a cell for each sensor, and the names of only a few.
 pub fn in_brief(ui: &mut Ui, interface: &Interface, row: &[f32]) {
+    let pictures = pictures(interface, row);
+    if row.len() <= FEW {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        let width = ui.available_width();
+        return pictures.iter().flat_map(|picture| &picture.cells).for_each(|cell| bar(ui, cell, "", width));
+    }
+    let (maps, strips): (Vec<_>, Vec<_>) = pictures.into_iter().partition(|picture| picture.is_map);
+    ui.with_layout(egui::Layout::left_to_right(egui::Align::Min).with_main_wrap(true), |ui| {
+        ui.spacing_mut().item_spacing = vec2(9.0, 3.0);
+        maps.iter().for_each(|picture| picture.show(ui, 14.0, 66.0));
+        let others = strips.into_iter().flat_map(|strip| strip.cells).enumerate();
+        let cells: Vec<Cell> =
+            others.map(|(index, cell)| Cell { place: (index / STRIP, index % STRIP), ..cell }).collect();
+        if !cells.is_empty() {
+            let title = format!("{} {}", cells.len(), if maps.is_empty() { "inputs" } else { "more" });
+            Picture { title: &title, cells, is_map: false }.show(ui, 13.2, 122.0);
+        }
+    });
     if interface.sensors.iter().all(|sensor| sensor.is_flag) {
         let lit = interface.sensors.iter().zip(row).filter(|&(_, &value)| value > 0.5);
         let names: Vec<&str> = lit.map(|(sensor, _)| sensor.name.as_str()).collect();
-        let text = if names.is_empty() { "every input is off".into() } else { names.join(", ") };
-        ui.horizontal(|ui| {
-            let cells = pictures(interface, row).into_iter().flat_map(|picture| picture.cells);
-            let cells = cells.enumerate().map(|(index, cell)| Cell { place: (index, 0), ..cell }).collect();
-            Picture { title: "", cells, is_map: false }.show(ui, 12.0, ui.available_width());
-        });
-        ui.add(egui::Label::new(quiet(text)).wrap());
-    } else {
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
-            for picture in pictures(interface, row) {
-                let (side, longest) = if picture.is_map { (9.0, 50.0) } else { (7.0, 60.0) };
-                Picture { title: "", ..picture }.show(ui, side, longest);
-            }
-        });
+        ui.label(quiet(names.join(", ")).color(TEXT));
     }
 }
 

@@ -5,9 +5,10 @@ use egui_plot::{
     AxisHints, GridInput, GridMark, HLine, HoverPosition, Line, LineStyle, MarkerShape, PlotUi, Points, VLine,
 };
 
-use super::curves::{Axis, Curves, Quantity};
+use super::curves::{Curves, Quantity};
 use super::sliders::label;
 use crate::files::metrics_file::Row;
+use crate::settings::Counter;
 use crate::window::report::Report;
 use crate::window::style::{self, GAIN, LOSS, PERSON, QUIET, RANDOM, Swatch, TARGET, TEXT, VALUE, figure, short};
 
@@ -20,10 +21,15 @@ const LEAST_HEIGHT: f32 = 70.0;
 pub const COMPARED: [Color32; 5] = [RANDOM, GAIN, PERSON, LOSS, TEXT];
 
 /// What the user has chosen to see.
-#[derive(Default)]
 pub struct Plot {
     quantity: Quantity,
-    axis: Axis,
+    pub against: Counter,
+}
+
+impl Default for Plot {
+    fn default() -> Self {
+        Self { quantity: Quantity::Strength, against: Counter::Steps }
+    }
 }
 
 /// What there is to draw.
@@ -50,7 +56,7 @@ impl Plot {
     /// Fills the room that is left in `ui`.
     pub fn show(&mut self, ui: &mut Ui, plotted: Plotted) {
         ui.horizontal(|ui| self.choices(ui, plotted.report));
-        let (quantity, axis) = (self.quantity, self.axis.name());
+        let (quantity, axis) = (self.quantity, if self.against == Counter::Steps { "steps" } else { "games" });
         let in_units = move |y: f64| figure(if quantity == Quantity::Loss { 10f64.powf(y) } else { y });
         let height = (ui.available_height() - LEGEND_HEIGHT - ui.spacing().item_spacing.y).max(LEAST_HEIGHT);
         let x_axis = AxisHints::new_x().label_spacing(0.0..=1.0).formatter(|mark, _| short(mark.value));
@@ -105,8 +111,8 @@ impl Plot {
             self.quantity = style::segments(ui, Some(self.quantity), &quantities).unwrap_or(self.quantity);
         }
         style::from_right(ui, |ui| {
-            let axes = [Axis::Steps, Axis::Games].map(|axis| (axis, axis.name(), ""));
-            self.axis = style::segments(ui, Some(self.axis), &axes).unwrap_or(self.axis);
+            let axes = [(Counter::Steps, "steps", ""), (Counter::Games, "games", "")];
+            self.against = style::segments(ui, Some(self.against), &axes).unwrap_or(self.against);
             ui.label(style::quiet("against"));
         });
     }
@@ -118,14 +124,16 @@ impl Plot {
             legend.push((Swatch::Dashes, TEXT, name.into(), "A score to compare with."));
         }
         for &Compared { ref name, rows, color } in plotted.others {
-            plot.line(Line::new(name, Curves { rows, axis: self.axis }.line(self.quantity)).width(1.8).color(color));
+            plot.line(
+                Line::new(name, Curves { rows, against: self.against }.line(self.quantity)).width(1.8).color(color),
+            );
             legend.push((Swatch::Line, color, name.into(), "A run, as it is named under Runs."));
         }
         legend
     }
 
     fn draw_run(&self, plot: &mut PlotUi, report: &Report) -> Vec<Entry> {
-        let curves = Curves { rows: &report.rows, axis: self.axis };
+        let curves = Curves { rows: &report.rows, against: self.against };
         let strength = report.name_of_strength();
         let (name, meaning) = match self.quantity {
             Quantity::Strength => (strength.0.as_str(), strength.1),

@@ -35,6 +35,10 @@ impl Plugin for PanelPlugin {
         }
         app.add_plugins(without_drawing).add_systems(EguiPrimaryContextPass, draw);
     }
+
+    fn finish(&self, app: &mut App) {
+        assert!(app.world().contains_resource::<Policies>(), "PanelPlugin has nothing to show: add an AgentPlugin too");
+    }
 }
 
 pub(in crate::window) fn without_drawing(app: &mut App) {

@@ -8,6 +8,7 @@ use bevy_egui::egui::{self, Align, Button, Label, Ui};
 
 use super::plot::{COMPARED, Compared, Plot, Plotted};
 use super::sliders::{label, written};
+use crate::settings::Counter;
 use crate::window::report::Report;
 use crate::window::runs::{DeleteRun, Entry, Library, OpenRun, RenameRun, Run, Summary, name_of};
 use crate::window::style::{self, LOSS, VALUE, card, figure, quiet, short, text_box, title_case};
@@ -33,7 +34,7 @@ pub struct Shelf<'a> {
 /// What the user did that the tab cannot do itself.
 pub enum Deed {
     Tick(PathBuf),
-    SaveImage,
+    SaveImage(Counter),
 }
 
 impl<'a> Shelf<'a> {
@@ -74,7 +75,9 @@ impl RunsTab {
             ui.horizontal(|ui| {
                 ui.label(quiet("Tick runs to compare them."));
                 style::from_right(ui, |ui| {
-                    ui.button("Save the plot as an image").clicked().then(|| deed = Some(Deed::SaveImage))
+                    ui.button("Save the plot as an image")
+                        .clicked()
+                        .then(|| deed = Some(Deed::SaveImage(self.plot.against)))
                 });
             });
             style::scrolling(ui, "list", |ui| {

@@ -1,13 +1,13 @@
 //! A row for each setting, made from its key: the label, a widget with a useful scale, and the value.
 
-use bevy_egui::egui::{self, Align, Slider, SliderClamping, Ui};
+use bevy_egui::egui::{self, Align, Slider, Ui};
 
 use crate::settings::{Config, Group, Key, Kind, Progress, Scope, Value};
 use crate::window::style::{self, figure, quiet, text_box, title_case};
 
-const NUMBER_WIDTH: f32 = 66.0;
+const NUMBER_WIDTH: f32 = 76.0;
 /// Room for the button that gives a setting back.
-const UNDO_WIDTH: f32 = 46.0;
+const UNDO_WIDTH: f32 = 48.0;
 
 /// A count with a wider range than this is only typed.
 const LONGEST_SLIDER: i64 = 1_000_000;
@@ -130,9 +130,9 @@ fn slider(ui: &mut Ui, key: &Key, name: egui::Id, value: &Value) -> Option<Optio
     };
     let (low, high) = key.slider.unwrap_or(range);
     let mut number = value.as_float().or(value.as_integer().map(|whole| whole as f64))?;
-    let slider = Slider::new(&mut number, low..=high).show_value(false).clamping(SliderClamping::Edits);
+    let slider = Slider::new(&mut number, low..=high);
     let slider = slider.logarithmic(smallest.is_some()).smallest_positive(smallest.unwrap_or(1.0));
-    let response = ui.add(slider.trailing_fill(low >= 0.0)).labelled_by(name);
+    let response = style::slider(ui, slider.trailing_fill(low >= 0.0)).labelled_by(name);
     let dragged = if value.is_integer() { Value::Integer(number.round() as i64) } else { Value::Float(number) };
     Some(response.changed().then_some(dragged))
 }

@@ -6,7 +6,7 @@ use bevy_egui::egui::{self, RichText, Slider, Ui};
 use super::sliders::parse;
 use crate::window::report::Report;
 use crate::window::runs::{Instruct, Instruction, Locked, Pace, Run, SetPace, SetSetting, Status, StopAt, Training};
-use crate::window::stage::{Lock, Step, Teach};
+use crate::window::stage::{Lock, Pause, Step, Teach};
 use crate::window::style::{self, PERSON, grouped, percent, quiet, short, text_box, title_case};
 
 /// The range of the slider, in ticks a second. Past it is full speed.
@@ -91,9 +91,8 @@ impl Steered<'_> {
         let measured = self.steps_per_second as f32 * settings.repeat as f32 / settings.arenas as f32;
         let mut rate = if let (Pace::Steady(rate), None) = (self.pace, self.locked) { rate } else { measured };
         ui.spacing_mut().slider_width = ui.available_width() - 8.0;
-        let slider =
-            Slider::new(&mut rate, PACES).logarithmic(true).show_value(false).clamping(egui::SliderClamping::Edits);
-        let slider = ui.add(slider).labelled_by(label).on_hover_text("Drag for a steady training speed.");
+        let slider = Slider::new(&mut rate, PACES).logarithmic(true);
+        let slider = style::slider(ui, slider).labelled_by(label).on_hover_text("Drag for a steady training speed.");
         slider.changed().then(|| if rate < *PACES.end() { Pace::Steady(rate) } else { Pace::Full })
     }
 
@@ -127,9 +126,10 @@ impl Steered<'_> {
     pub fn once(self, work: Instruction, commands: &mut Commands) {
         match self.locked {
             Some(_) if matches!(work, Instruction::Tick) => return commands.trigger(Step),
-            Some(_) => commands.trigger(crate::window::stage::Pause),
+            Some(_) => commands.trigger(Pause),
             None => commands.trigger(SetPace(Pace::Held)),
         }
+        commands.trigger(Instruct(Instruction::TrainOn));
         commands.trigger(Instruct(work));
     }
 

@@ -36,6 +36,15 @@ pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, chosen: Option<T>, choices: &[
     clicked
 }
 
+/// A slim slider with no number of its own, which leaves a value beyond its ends alone.
+pub fn slider(ui: &mut Ui, slider: egui::Slider) -> Response {
+    let slim = ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 16.0;
+        ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits))
+    });
+    slim.inner
+}
+
 /// Lays `contents` out from the right end of a row.
 pub fn from_right<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
@@ -61,11 +70,17 @@ pub fn describe(response: &Response, text: impl Fn() -> String) {
     response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, text()));
 }
 
-/// A sentence whose parts have the colours of what they name.
+/// A sentence whose parts have the colours of what they name. A part that begins with `^` is raised.
 pub fn coloured(parts: &[(&str, Color32)]) -> LayoutJob {
     let mut job = LayoutJob::default();
     for &(text, color) in parts {
-        job.append(text, 0.0, egui::TextFormat::simple(BODY, color));
+        match text.strip_prefix('^') {
+            Some(power) => {
+                let format = egui::TextFormat::simple(egui::FontId::proportional(10.5), color);
+                job.append(power, 0.0, egui::TextFormat { valign: Align::Min, ..format });
+            }
+            None => job.append(text, 0.0, egui::TextFormat::simple(BODY, color)),
+        }
     }
     job
 }

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, position: &Position) {
              active. Lines are the strongest signals: blue excites, orange inhibits."
         }
     }));
-    let height = (ui.available_height() - 200.0).clamp(150.0, 330.0);
+    let height = (ui.available_height() - 160.0).clamp(150.0, 420.0);
     let (area, response) = style::canvas(ui, height);
     style::describe(&response, || "the network".into());
     let layers: Vec<&[f32]> = [position.row].into_iter().chain(hidden.iter().map(Vec::as_slice)).collect();

@@ -19,7 +19,8 @@ pub fn show(ui: &mut Ui, report: &Report) {
          than once. When it is full, the oldest step makes way for the newest.",
         grouped(report.settings.batch_size as u64)
     )));
-    let [filled, capacity] = [census.filled, census.capacity].map(|count| grouped(count as u64));
+    let [filled, capacity] =
+        [census.filled, census.capacity].map(|count| grouped(count.min(report.settings.replay) as u64));
     ui.label(format!("It holds {filled} of {capacity} steps"));
     squares(ui, census);
 

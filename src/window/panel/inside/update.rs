@@ -53,13 +53,16 @@ struct Numbers {
 impl Numbers {
     fn of(trace: &UpdateTrace) -> Self {
         let before = trace.before[trace.action];
+        let places = if before.abs().max(trace.target.abs()) < 100.0 { 3 } else { 1 };
+        // The error is that of the numbers as they are shown, so that the subtraction can be checked.
+        let shown = |number: f32| format!("{number:.places$}").parse().unwrap_or(number);
         Self {
             before,
             after: trace.after[trace.action],
             later: trace.later_values[trace.later_action],
             rewards: trace.rewards.iter().rev().fold(0.0, |sum, reward| reward + trace.gamma * sum),
-            error: trace.target - before,
-            places: if before.abs().max(trace.target.abs()) < 100.0 { 3 } else { 1 },
+            error: shown(trace.target) - shown(before),
+            places,
         }
     }
 
@@ -83,9 +86,6 @@ fn step(ui: &mut Ui, number: usize, title: &str, contents: impl FnOnce(&mut Ui))
 fn remember(ui: &mut Ui, trace: &UpdateTrace, interface: &Interface) {
     let steps = trace.rewards.len();
     ui.columns_const(|[left, right]| {
-        for ui in [&mut *left, &mut *right] {
-            ui.set_min_height(72.0);
-        }
         left.label(quiet("It saw position s").color(VALUE));
         inputs::in_brief(left, interface, &trace.row);
         if trace.discount == 0.0 && trace.gamma > 0.0 {
@@ -113,9 +113,9 @@ fn evaluate(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers)
     let scale = Scale::holding(trace.before.iter().chain(later).copied());
     let bars = |ui: &mut Ui, title: RichText, values, marked| {
         ui.label(title);
-        let (area, _) = style::canvas(ui, 40.0 + Bars::CAPTION);
+        let (area, _) = style::canvas(ui, 52.0 + Bars::CAPTION);
         let (actions, places) = (&report.interface.actions, numbers.places);
-        Bars { actions, values, scale, marked: Some(marked), places }.show(ui, area.with_max_y(area.top() + 38.0));
+        Bars { actions, values, scale, marked: Some(marked), places }.show(ui, area.with_max_y(area.top() + 50.0));
     };
     ui.columns_const(|[left, right]| {
         bars(left, quiet("Q(s, a): what it expected").color(VALUE), &trace.before, (trace.action, VALUE));
@@ -133,18 +133,17 @@ fn evaluate(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers)
 
 fn target(ui: &mut Ui, trace: &UpdateTrace, numbers: Numbers) {
     let (steps, discount) = (trace.rewards.len(), figure(trace.discount));
-    let (rewards, gamma) = if steps == 1 { ("r", "γ".into()) } else { ("discounted rewards", format!("γ^{steps}")) };
+    let (rewards, power) = if steps == 1 { ("r", String::new()) } else { ("discounted rewards", format!("^{steps}")) };
     let best =
         if trace.later_action == best_action(&trace.later_values, 0) { "max Q(s’, a’)" } else { "Q(s’, a’)" };
     let [paid, later, lowered, target] =
         [numbers.rewards, numbers.later, trace.lowered_by, trace.target].map(|number| numbers.write(number));
-    let (times_gamma, times_discount, later) =
-        (format!(" + {gamma} × "), format!(" + {discount} × "), bracketed(&later));
+    let (times_discount, later) = (format!(" + {discount} × "), bracketed(&later));
 
     let mut formula = vec![("target", TARGET), (" = ", TEXT), (rewards, GAIN)];
     let mut sum = vec![("= ", TEXT), (paid.as_str(), GAIN)];
     if trace.discount > 0.0 {
-        formula.extend([(times_gamma.as_str(), TEXT), (best, LATER)]);
+        formula.extend([(" + γ", TEXT), (&power, TEXT), (" × ", TEXT), (best, LATER)]);
         sum.extend([(times_discount.as_str(), TEXT), (later.as_str(), LATER)]);
     }
     if trace.lowered_by != 0.0 {
@@ -168,6 +167,7 @@ fn target(ui: &mut Ui, trace: &UpdateTrace, numbers: Numbers) {
 /// A number line from the value before to the target, with the value after on it.
 fn nudge(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers) {
     let Numbers { before, after, .. } = numbers;
+    let numbers = Numbers { places: numbers.places + usize::from((after - before).abs() < 0.002), ..numbers };
     let (area, response) = style::canvas(ui, 46.0);
     style::describe(&response, || format!("from {} to {}", numbers.write(before), numbers.write(after)));
     let [low, high] = [f32::min, f32::max].map(|end| end(end(before, after), trace.target));
@@ -183,8 +183,9 @@ fn nudge(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers) {
     let below = |value: f32| at(value) + vec2(0.0, 7.0);
     let name = |name: &str, value: f32| format!("{name} {}", numbers.write(value));
     let first = painter.text(below(before), Align2::CENTER_TOP, name("before", before), SMALL, QUIET);
-    let apart = (at(trace.target).x - first.center().x).abs().max(first.width() + 6.0) * numbers.error.signum();
-    let place = pos2(area.x_range().shrink(46.0).clamp(first.center().x + apart), first.top());
+    let apart =
+        (at(trace.target).x - first.center().x).abs().max(first.width() + 6.0) * (trace.target - before).signum();
+    let place = pos2((first.center().x + apart).max(area.left() + 46.0).min(area.right() - 46.0), first.top());
     painter.text(place, Align2::CENTER_TOP, name("target", trace.target), SMALL, TARGET);
     painter.text(at(after) - vec2(0.0, 7.0), Align2::CENTER_BOTTOM, name("after", after), SMALL, VALUE);
 
@@ -192,7 +193,7 @@ fn nudge(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers) {
     ui.label(quiet(match (report.settings.learner, trace.batch_size) {
         (LearnerKind::Table, 1) => format!("The entry moves by α × error, with the learning rate α = {rate}."),
         (_, 1) => format!("One gradient step on the squared error, at learning rate α = {rate}."),
-        _ if (after - before) * numbers.error < 0.0 => {
+        _ if (after - before) * (trace.target - before) < 0.0 => {
             format!("The other steps pulled this one the wrong way (α = {rate}).")
         }
         _ => format!("All the steps pull at once, at learning rate α = {rate}."),

@@ -46,8 +46,8 @@ fn speed(ui: &mut Ui, moment: &Moment, preferences: &mut Preferences) {
     let (mut rate, mut chosen) = (moment.rate().round(), preferences.of(run.game.name).rate(player));
     let label = ui.label(egui::RichText::new("Speed").size(14.0)).on_hover_text("The game's speed, in ticks a second.");
     ui.spacing_mut().slider_width = (ui.available_width() - 125.0).clamp(20.0, 150.0);
-    let slider = Slider::new(&mut rate, *RATES.start()..=fastest).logarithmic(true).show_value(false);
-    if ui.add(slider.clamping(egui::SliderClamping::Edits)).labelled_by(label.id).changed() {
+    let slider = Slider::new(&mut rate, *RATES.start()..=fastest).logarithmic(true);
+    if style::slider(ui, slider).labelled_by(label.id).changed() {
         chosen = Some(rate.round());
     }
     let (number, typed) = text_box(ui, "speed".into(), &format!("{rate:.0}/s"), 60.0, egui::Align::Max);

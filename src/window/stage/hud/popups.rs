@@ -1,7 +1,7 @@
 //! Rewards and random moves, shown for a moment where they happen.
 
 use bevy::prelude::Vec2;
-use bevy_egui::egui::{Align2, FontId, Painter, Pos2, Stroke, vec2};
+use bevy_egui::egui::{FontId, Painter, Pos2, Rect, Stroke, vec2};
 
 use crate::window::stage::recording::{Chooser, Move};
 use crate::window::style::{self, RANDOM, WELL};
@@ -70,9 +70,9 @@ impl Popups {
                 }
             };
             let text = painter.layout_no_wrap(text, FontId::proportional(size), color.gamma_multiply(opacity));
-            let area = Align2::CENTER_CENTER.anchor_size(at + vec2(0.0, offset), text.size());
-            let area =
-                area.translate(painter.clip_rect().shrink2(text.size() / 2.0).clamp(area.center()) - area.center());
+            let room = painter.clip_rect().shrink2(text.size() / 2.0);
+            let centre = (at + vec2(0.0, offset)).max(room.min).min(room.max);
+            let area = Rect::from_center_size(centre, text.size());
             painter.rect_filled(area.expand2(vec2(4.0, 0.0)), 5.0, WELL.gamma_multiply(0.7 * opacity));
             painter.galley(area.min, text, color);
             popup.age += seconds;
