@@ -13,6 +13,7 @@ use crate::arena::{Cabinet, Game};
 /// ```
 #[derive(Default)]
 pub struct Arcade {
+    pub(crate) name: Option<&'static str>,
     pub(crate) games: Vec<Cabinet>,
 }
 
@@ -20,6 +21,12 @@ impl Arcade {
     /// An arcade with no games.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Names the program, its window and its data folder. Without this, the name is its file's.
+    #[must_use]
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name: Some(name), ..self }
     }
 
     /// Adds a game.

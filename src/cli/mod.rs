@@ -13,7 +13,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command, List, Play};
-use self::output::{program, report};
+use self::output::report;
 use crate::Arcade;
 use crate::arena::Cabinet;
 use crate::network::keep_candle_on_one_thread;
@@ -30,9 +30,9 @@ impl Arcade {
     pub fn run(self) -> ExitCode {
         keep_candle_on_one_thread();
         let names = self.names();
-        let command = Cli::command().name(program());
+        let command = Cli::command().name(self.program());
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-        let examples = examples.replace("GAME", names.first().unwrap_or(&"GAME")).replace("PROGRAM", &program());
+        let examples = examples.replace("GAME", names.first().unwrap_or(&"GAME")).replace("PROGRAM", &self.program());
         let help = format!("Games: {}\n\n{examples}", names.join(", "));
         let commands: Vec<String> = command.get_subcommands().map(|command| command.get_name().into()).collect();
         if let Some(error) = self.mistyped_command(&commands) {
@@ -75,7 +75,7 @@ impl Arcade {
         let game = args.game.as_deref().map(|name| self.find(name)).transpose()?;
         let player = if args.human { Player::Person } else { Player::Agent };
         let (games, request) = (self.games.clone(), args.choices.into());
-        let launch = crate::window::Launch { program: program(), games, game, request, player };
+        let launch = crate::window::Launch { program: self.program(), games, game, request, player };
         crate::window::open(launch, crate::training::StopRequests::listen()?)
     }
 
@@ -83,6 +83,11 @@ impl Arcade {
     fn play(&self, args: Play) -> Result<()> {
         args.game.as_deref().map(|name| self.find(name)).transpose()?;
         anyhow::bail!("this build has no window: use `train` or `eval`, or build with the `window` feature")
+    }
+
+    fn program(&self) -> String {
+        let file = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into());
+        self.name.map(String::from).or_else(file).unwrap_or_else(|| "arcade".into())
     }
 
     fn names(&self) -> Vec<&'static str> {

@@ -8,12 +8,6 @@ use anyhow::{Context, Result};
 use crate::arena::Cabinet;
 use crate::settings::{Config, Scope};
 
-/// The name that this program was installed under.
-pub(super) fn program() -> String {
-    let path = std::env::current_exe().unwrap_or_default();
-    path.file_stem().map_or("arcade".into(), |name| name.to_string_lossy().into())
-}
-
 /// Prints a result. Unlike `println`, it does not panic on a closed pipe.
 pub(super) fn report(text: impl std::fmt::Display) -> Result<()> {
     match writeln!(std::io::stdout(), "{text}") {
