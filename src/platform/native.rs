@@ -1,8 +1,8 @@
 //! A program on a computer: it has threads, a terminal and signals.
 
 use std::io::Write;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -21,37 +21,69 @@ pub(crate) fn note(text: impl std::fmt::Display) {
 }
 
 /// Programs such as `timeout` signal twice at once. A person's second Ctrl-C comes later than this.
-const SECOND_PRESS: Duration = Duration::from_millis(250);
+const SECOND_PRESS: Duration = Duration::from_millis(200);
 
 /// Raised by Ctrl-C, SIGTERM and SIGHUP, so that a run can be saved before the program ends. A
-/// second Ctrl-C ends it at once, which leaves the last save whole.
+/// second Ctrl-C ends it at once, which leaves the last save whole. With no listener left, the
+/// signals end the program as usual.
 #[derive(Clone)]
-pub(crate) struct StopRequests(Arc<AtomicBool>);
+pub(crate) struct StopRequests(Arc<Listener>);
+
+struct Listener(Flags);
+
+/// Handlers cannot be taken away again, so they are set once, and these steer them.
+#[derive(Clone, Default)]
+struct Flags {
+    stop: Arc<AtomicBool>,
+    impatient: Arc<AtomicBool>,
+    unheeded: Arc<AtomicBool>,
+}
 
 impl StopRequests {
     pub fn listen() -> Result<Self> {
-        let (stop, impatient) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
-        let listen = || {
-            flag::register_conditional_shutdown(SIGINT, 1, impatient.clone())?;
-            [SIGINT, SIGTERM]
-                .into_iter()
-                .chain(hang_up())
-                .try_for_each(|signal| flag::register(signal, stop.clone()).map(drop))
-        };
-        listen().context("cannot catch Ctrl-C")?;
-        let raised = stop.clone();
-        std::thread::spawn(move || {
-            while !raised.load(Ordering::Relaxed) {
-                std::thread::sleep(SECOND_PRESS / 5);
-            }
-            std::thread::sleep(SECOND_PRESS);
-            impatient.store(true, Ordering::Relaxed);
-        });
-        Ok(Self(stop))
+        static SHARED: Mutex<(Option<Flags>, Weak<Listener>)> = Mutex::new((None, Weak::new()));
+        let (flags, listener) = &mut *SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listener) = listener.upgrade() {
+            return Ok(Self(listener));
+        }
+        let new = flags.take().map_or_else(Flags::register, Ok).context("cannot catch Ctrl-C")?;
+        for flag in [&new.stop, &new.impatient, &new.unheeded] {
+            flag.store(false, Ordering::Relaxed);
+        }
+        let requests = Self(Arc::new(Listener(flags.insert(new).clone())));
+        *listener = Arc::downgrade(&requests.0);
+        Ok(requests)
     }
 
     pub fn is_raised(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.0.0.stop.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        // The echo of a request that was heard must not cut the program's last words short.
+        self.0.unheeded.store(!self.0.stop.load(Ordering::Relaxed), Ordering::Relaxed);
+    }
+}
+
+impl Flags {
+    fn register() -> std::io::Result<Self> {
+        let flags = Self::default();
+        flag::register_conditional_shutdown(SIGINT, 1, flags.impatient.clone())?;
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+            flag::register_conditional_default(signal, flags.unheeded.clone())?;
+            flag::register(signal, flags.stop.clone())?;
+        }
+        let Self { stop, impatient, .. } = flags.clone();
+        std::thread::spawn(move || {
+            loop {
+                let was_raised = stop.load(Ordering::Relaxed);
+                std::thread::sleep(SECOND_PRESS);
+                impatient.store(was_raised && stop.load(Ordering::Relaxed), Ordering::Relaxed);
+            }
+        });
+        Ok(flags)
     }
 }
 
