@@ -7,7 +7,7 @@ use super::footprint;
 use crate::network::{Blueprint, Interface, OwnNetwork, Scaling, Values};
 use crate::platform::LIMITS;
 use crate::random::Stream;
-use crate::settings::{Counter, Group, Kind, Scope, SettingsError};
+use crate::settings::{Counter, Group, Kind, Schedule, Scope, SettingsError};
 
 /// The most steps or games that a budget or an interval may count.
 const LONGEST: i64 = 1_000_000_000_000;
@@ -32,11 +32,11 @@ crate::settings! {
     pub struct AgentSettings {
         /// How far each update moves the values. Too low and learning crawls; too high and every
         /// update undoes the last.
-        learning_rate: f32 = by_budget([[0.0, 0.002], [1.0, 0.000_02]]), Kind::Magnitude(0.000_001, 1.0), Scope::Live,
+        learning_rate: f32 = Schedule::by_budget([[0.0, 0.002], [1.0, 0.000_02]]), Kind::Magnitude(0.000_001, 1.0), Scope::Live,
             label = "Learning rate (α)", group = Group::Main, learners = Q_LEARNING;
         /// The share of the moves that are random ones, not the ones valued highest. The agent
         /// learns only about moves that it tries.
-        exploration: f32 = by_budget([[0.0, 1.0], [0.2, 0.1], [1.0, 0.02]]), Kind::Real(0.0, 1.0), Scope::Live,
+        exploration: f32 = Schedule::by_budget([[0.0, 1.0], [0.2, 0.1], [1.0, 0.02]]), Kind::Real(0.0, 1.0), Scope::Live,
             label = "Exploration (ε)", group = Group::Main, learners = Q_LEARNING;
         /// How many networks each generation has.
         population: usize = 100, Kind::Count(2, 2000), Scope::Live, group = Group::Main, learners = EVOLUTION;
@@ -56,6 +56,9 @@ crate::settings! {
         /// How many steps of real rewards are summed before the agent's own estimate takes over.
         /// 1 is temporal-difference learning; longer than a game is Monte Carlo.
         lookahead: usize = 5, Kind::Count(1, 1_000_000), Scope::Live, slider = (1.0, 1000.0), learners = Q_LEARNING;
+        /// Whether that sum ends before a random move, so that a good move is not blamed for what
+        /// exploration did after it.
+        stop_at_random: bool = true, Kind::Flag, Scope::Live, learners = Q_LEARNING;
         /// Updates between copies of the values into the target network, which holds the Bellman
         /// target still meanwhile. 0 means no target network.
         target_sync: u64 = 100, Kind::Count(0, 1_000_000), Scope::Live, slider = (0.0, 10_000.0), learners = Q_LEARNING;
@@ -132,11 +135,6 @@ crate::settings! {
         /// Seconds between saves.
         save_every: f32 = 10.0, Kind::Magnitude(0.001, 3600.0), Scope::Run;
     }
-}
-
-/// A schedule over the budget, as a default.
-fn by_budget<const POINTS: usize>(points: [[f64; 2]; POINTS]) -> toml::Table {
-    toml::Table::from_iter([("budget".into(), points.map(Vec::from).to_vec().into())])
 }
 
 /// How a random move is drawn.

@@ -84,7 +84,7 @@ fn every_kind_of_learner_finds_the_values_worked_out_by_hand() {
 
 #[test]
 fn monte_carlo_finds_the_values_of_the_random_play_that_it_saw() {
-    let mut app = corridor("lookahead = 1000\nlearner = 'table'\nlearning_rate = 0.001");
+    let mut app = corridor("lookahead = 1000\nstop_at_random = false\nlearner = 'table'\nlearning_rate = 0.001");
     tick(&mut app, 8000);
     // The last cell is worth (1 + 0.3) / 2 to a random player, and the middle one (0.325 + 0.3) / 2.
     assert_close(&learned(&mut app), &[0.156, 0.3, 0.325, 0.3, 1.0, 0.3], 0.02);
@@ -100,7 +100,7 @@ fn advantage_learning_keeps_the_best_values_and_widens_the_gaps() {
 #[test]
 fn a_changed_learning_rate_changes_the_very_next_update() {
     let change = |rate: f32| {
-        let mut app = corridor("");
+        let mut app = corridor("scale = false");
         tick(&mut app, 50);
         let before = learned(&mut app);
         policy(&mut app).settings.learning_rate = rate;

@@ -17,7 +17,8 @@ use crate::settings::{Config, Scope, Value};
 const FORMAT: u64 = 2;
 
 /// The settings that format 1 did not have, at the values that it trained by.
-const FORMAT_1: &str = "network = 'dense'\nscale = false\nhuber = 0\naverage = 0\ngreedy_arenas = 0\n";
+const FORMAT_1: &str =
+    "network = 'dense'\nscale = false\nhuber = 0\nstop_at_random = false\naverage = 0\ngreedy_arenas = 0\n";
 
 /// Learned values, read from a file.
 #[derive(Clone)]

@@ -180,9 +180,16 @@ impl Config {
 
     /// Cuts a beginner's part off each schedule that was not stated.
     pub(crate) fn give_head_start(&mut self) {
-        for index in 0..self.keys.len() {
-            if let (false, Ok(schedule)) = (self.stated[index], Schedule::parse(&self.values[index])) {
-                self.store(index, schedule.tail());
+        self.reshape_schedules(|schedule| Some(schedule.tail()));
+    }
+
+    /// Replaces the schedules that were not stated with what `reshape` makes of them.
+    pub(crate) fn reshape_schedules(&mut self, reshape: impl Fn(&Schedule) -> Option<Value>) {
+        for (name, schedule) in self.schedules.clone() {
+            if let Some((index, value)) =
+                self.position(name).filter(|&index| !self.stated[index]).zip(reshape(&schedule))
+            {
+                self.store(index, value);
             }
         }
     }

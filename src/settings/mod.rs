@@ -11,6 +11,7 @@ mod typed;
 pub use config::{Config, SettingsError};
 pub use key::{Counter, Group, Key, Kind, Scope};
 pub use schedule::Progress;
+pub(crate) use schedule::Schedule;
 pub use toml::Value;
 pub(crate) use typed::Agreed;
 pub use typed::{Settings, field};

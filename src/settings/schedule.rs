@@ -21,7 +21,7 @@ pub struct Progress {
 /// Points `[when, value]` joined by straight lines, and level outside them.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Schedule {
+pub(crate) enum Schedule {
     Steps(Vec<[f64; 2]>),
     Games(Vec<[f64; 2]>),
     /// `when` is the share of the run's budget that is spent.
@@ -76,7 +76,28 @@ impl Schedule {
         if first == last {
             return last.into();
         }
-        Value::Table(toml::Table::from_iter([("budget".into(), vec![vec![0.0, first], vec![1.0, last]].into())]))
+        Self::by_budget([[0.0, first], [1.0, last]])
+    }
+
+    /// A `budget` schedule for a budget of games. Those grow longer as an agent learns, so the
+    /// first half of them has only about an eighth of the steps.
+    pub fn over_games(&self) -> Option<Value> {
+        let Self::Budget(points) = self else { return None };
+        let mut shares: Vec<f64> = points.iter().map(|[when, _]| when.cbrt()).chain([0.4, 0.6, 0.8]).collect();
+        shares.sort_by(f64::total_cmp);
+        let mut points: Vec<[f64; 2]> = shares
+            .iter()
+            .map(|&share| [(share * 100.0).round() / 100.0, self.at(Progress::default(), share.powi(3))])
+            .collect();
+        points.dedup_by_key(|&mut [when, _]| when);
+        Some(Self::by_budget(points))
+    }
+
+    /// As a user would type it, to four figures.
+    pub fn by_budget(points: impl IntoIterator<Item = [f64; 2]>) -> Value {
+        let short = |number: f64| format!("{number:.3e}").parse().unwrap_or(number);
+        let points: Vec<Vec<f64>> = points.into_iter().map(|point| point.map(short).into()).collect();
+        Value::Table(toml::Table::from_iter([("budget".into(), points.into())]))
     }
 
     fn points(&self) -> &[[f64; 2]] {

@@ -9,7 +9,7 @@ use super::setup::Setup;
 use crate::agent::Checkpoint;
 use crate::arena::Cabinet;
 use crate::files::{Model, storage};
-use crate::settings::{Config, Scope, SettingsError};
+use crate::settings::{Config, Schedule, Scope, SettingsError};
 
 /// A budget of fewer updates than this is too small to learn in, so fewer arenas share it.
 const FEWEST_UPDATES: u64 = 15_000;
@@ -57,6 +57,9 @@ impl Request {
         let was_paced = is_paced(&preset);
         let mut config = self.apply(preset.taken_as_defaults())?;
         let budget = config.budget();
+        if !was_paced && budget.games > 0 && budget.steps == 0 {
+            config.reshape_schedules(Schedule::over_games);
+        }
         let most = |budget: u64, each: u64| if budget == 0 { u64::MAX } else { budget / each };
         let arenas = most(budget.steps, FEWEST_UPDATES).min(most(budget.games, FEWEST_GAMES)).max(FEWEST_ARENAS);
         if !was_paced

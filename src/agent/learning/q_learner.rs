@@ -186,7 +186,8 @@ impl Learner for QLearner {
     fn learn(&mut self, turn: &mut Turn) {
         self.note_new_demonstrations(turn);
         let settings = turn.settings;
-        let horizon = Horizon { gamma: settings.gamma, lookahead: settings.lookahead };
+        let horizon =
+            Horizon { gamma: settings.gamma, lookahead: settings.lookahead, stop_at_random: settings.stop_at_random };
         if settings.update_newest {
             turn.replay.gather(self.newest.iter().copied(), usize::MAX, horizon, &mut self.next.batch);
             self.update(turn);

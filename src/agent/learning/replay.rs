@@ -113,6 +113,7 @@ pub(super) struct Batch {
 pub(super) struct Horizon {
     pub gamma: f32,
     pub lookahead: usize,
+    pub stop_at_random: bool,
 }
 
 impl Replay {
@@ -197,10 +198,10 @@ impl Replay {
         moving.extend(0..slots.len() as u32);
 
         let mut discount = 1.0;
-        for _ in 0..horizon.lookahead {
+        for depth in 0..horizon.lookahead {
             moving.retain(|&number| {
                 let (number, step) = (number as usize, self.slots[slots[number as usize] as usize]);
-                if step.then == Then::Unknown {
+                if step.then == Then::Unknown || (step.random && horizon.stop_at_random && depth > 0) {
                     return false;
                 }
                 if number == 0 {

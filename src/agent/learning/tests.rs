@@ -56,7 +56,7 @@ fn return_of_first_step(ending: Option<Ending>, lookahead: usize) -> (f32, f32, 
         walk.step(90.0, 9.0, None);
     }
     let mut batch = Batch::default();
-    walk.replay.gather([first].into_iter(), 1, Horizon { gamma: 0.5, lookahead }, &mut batch);
+    walk.replay.gather([first].into_iter(), 1, Horizon { gamma: 0.5, lookahead, stop_at_random: true }, &mut batch);
     (batch.returns[0], batch.discounts[0], batch.later[0])
 }
 
@@ -72,6 +72,21 @@ fn a_return_stops_at_the_lookahead_the_present_or_the_ending_and_only_a_cut_boot
 }
 
 #[test]
+fn a_return_can_stop_before_a_random_move() {
+    let mut walk = Walk::new();
+    let slots = [true, false, true].map(|random| {
+        walk.step.random = random;
+        walk.step(0.0, 1.0, None)
+    });
+    let sums = [true, false].map(|stop_at_random| {
+        let mut batch = Batch::default();
+        walk.replay.gather(slots.into_iter(), 3, Horizon { gamma: 1.0, lookahead: 9, stop_at_random }, &mut batch);
+        batch.returns
+    });
+    assert_eq!(sums, [[2.0, 1.0, 1.0], [3.0, 2.0, 1.0]]);
+}
+
+#[test]
 fn overwritten_steps_and_skipped_ones_that_end_nothing_are_never_sampled() {
     let mut walk = Walk::new();
     for position in 0..100u8 {
@@ -79,7 +94,12 @@ fn overwritten_steps_and_skipped_ones_that_end_nothing_are_never_sampled() {
         walk.step(position.into(), 0.0, (position == 91).then_some(Ending::Won("")));
     }
     let mut batch = Batch::default();
-    walk.replay.sample(500, Horizon { gamma: 1.0, lookahead: 1 }, &mut Random::seed_from_u64(1), &mut batch);
+    walk.replay.sample(
+        500,
+        Horizon { gamma: 1.0, lookahead: 1, stop_at_random: true },
+        &mut Random::seed_from_u64(1),
+        &mut batch,
+    );
     batch.rows.sort_by(f32::total_cmp);
     batch.rows.dedup();
     assert_eq!(batch.rows, [84.0, 86.0, 88.0, 90.0, 91.0, 92.0, 94.0, 96.0, 98.0]);
@@ -92,7 +112,7 @@ fn a_grid_comes_back_from_the_replay_to_within_a_level_and_one_out_of_range_is_f
     let (mut replay, mut batch) = (Replay::new(16, 1, &row.interface), Batch::default());
     let seen = vec![-1234.5, 0.0, 0.7, 2.0, 1e9];
     let slot = replay.push(&mut Step { seen: seen.clone(), worth_learning: true, ..default() }, &row);
-    replay.gather([slot].into_iter(), 1, Horizon { gamma: 1.0, lookahead: 1 }, &mut batch);
+    replay.gather([slot].into_iter(), 1, Horizon { gamma: 1.0, lookahead: 1, stop_at_random: true }, &mut batch);
     assert_close(&batch.rows, &seen, 1.0 / 255.0);
     assert_eq!(replay.outside, None);
     replay.push(&mut Step { seen: vec![0.0, 0.0, 2.1, 0.0, 0.0], ..default() }, &row);

@@ -49,5 +49,5 @@ pub fn sample(capacity: usize, sensors: usize, lookahead: usize) -> impl FnMut()
         replay.push(&mut steps[count % 64], &row);
     }
     let (mut random, mut batch) = (Random::seed_from_u64(0), Batch::default());
-    move || replay.sample(128, Horizon { gamma: 0.99, lookahead }, &mut random, &mut batch)
+    move || replay.sample(128, Horizon { gamma: 0.99, lookahead, stop_at_random: true }, &mut random, &mut batch)
 }
