@@ -1,162 +1,222 @@
-//! An ordinary Bevy Flappy Bird, and below the line all that it takes to give it a learning player.
+//! A chase in an ordinary Bevy app, in pixels, where both the hunters and their prey have learned.
 //!
-//! `cargo run --release --example own_app`, then tick Fast-forward. The agent is kept in
-//! `runs/flappy`. Take `learning_player` out of `main` to play it yourself, with Space.
+//! ```text
+//! cargo run --release --example own_app              # plays the models that are built in
+//! cargo run --release --example own_app -- learn     # learns in the window, with the panel
+//! cargo run --release --example own_app -- train     # learns without a window, into runs/chase
+//! ```
+//!
+//! Esc pauses.
 
 use bevy::prelude::*;
+use bevy::state::app::StatesPlugin;
+use qcade::prelude::*;
+use rand::{RngExt, SeedableRng};
 
-fn main() {
-    App::new().add_plugins((DefaultPlugins, game, learning_player)).run();
+fn main() -> anyhow::Result<()> {
+    let saving = SavePlugin("runs/chase".into());
+    let mut app = App::new();
+    match std::env::args().nth(1).as_deref() {
+        None => app.add_plugins((DefaultPlugins, chase, look, trained()?)).run(),
+        Some("learn") => app.add_plugins((DefaultPlugins, chase, look, learners()?, saving, PanelPlugin)).run(),
+        Some("train") => {
+            return qcade::training::train(app.add_plugins((StatesPlugin, chase, learners()?, saving)), STEPS);
+        }
+        Some(other) => anyhow::bail!("`{other}` is neither `learn` nor `train`"),
+    };
+    Ok(())
 }
 
-/// The game. Distances are in pixels, and speeds in pixels a tick.
-pub fn game(app: &mut App) {
-    app.add_message::<Passed>()
-        .add_message::<Crashed>()
-        .insert_resource(ClearColor(Color::srgb_u8(27, 33, 46)))
-        .add_systems(Startup, spawn)
-        .add_systems(Update, press_space)
-        .add_systems(FixedUpdate, (fly, scroll, crash).chain());
+/// How long `train` goes on.
+pub const STEPS: u64 = 400_000;
+
+/// The two policies, untrained.
+pub fn learners() -> anyhow::Result<(AgentPlugin, AgentPlugin)> {
+    let settings = "repeat = 4 \n update_every = 16 \n gamma = 0.95";
+    let hunter = AgentPlugin::new(["x", "y", "prey x", "prey y", "tired"], ["left", "right", "down", "up", "pounce"]);
+    let prey = AgentPlugin::new(["x", "y", "hunter x", "hunter y"], ["left", "right", "down", "up"]);
+    Ok((hunter.named("hunter").with(settings)?, prey.named("prey").judged_by(Measure::Return).with(settings)?))
 }
 
-const SKY: f32 = 360.0;
-const BIRD: Vec2 = Vec2::new(30.0, 24.0);
-const BIRD_X: f32 = -450.0;
-const GRAVITY: f32 = 0.5;
-const FLAP: f32 = 8.0;
-const PIPE: Vec2 = Vec2::new(70.0, 720.0);
-const PIPES: u32 = 5;
-const SPACING: f32 = 280.0;
-const SPEED: f32 = 4.0;
+/// The same two, playing copies of `runs/chase/*/best.safetensors`.
+pub fn trained() -> anyhow::Result<(AgentPlugin, AgentPlugin)> {
+    Ok((
+        AgentPlugin::frozen(include_bytes!("../model/hunter.safetensors"))?.named("hunter"),
+        AgentPlugin::frozen(include_bytes!("../model/prey.safetensors"))?.named("prey"),
+    ))
+}
+
+/// The rules. While the game is paused they do not run, so no row is written and nothing is learned.
+pub fn chase(app: &mut App) {
+    app.init_state::<Screen>()
+        .init_resource::<Catches>()
+        .insert_resource(Chance(Random::seed_from_u64(1)))
+        .add_systems(FixedUpdate, (run, catch, refill, sense, grow_old).chain().run_if(in_state(Screen::Playing)));
+}
+
+/// Half the field's width and height. Distances are in pixels, and times in ticks.
+const FIELD: Vec2 = Vec2::new(380.0, 280.0);
+const HUNTERS: usize = 3;
+const PREY: usize = 4;
+const HUNTER_SPEED: f32 = 4.0;
+const PREY_SPEED: f32 = 3.0;
+const REACH: f32 = 16.0;
+const LEAP: f32 = 45.0;
+const COOLDOWN: u32 = 90;
+const LIFETIME: u32 = 600;
+
+const DIRECTIONS: [Vec2; 4] = [Vec2::NEG_X, Vec2::X, Vec2::NEG_Y, Vec2::Y];
+const POUNCE: usize = 4;
+
+/// Whether the game is going on.
+#[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Screen {
+    /// It is.
+    #[default]
+    Playing,
+    /// The pause menu is open.
+    Paused,
+}
+
+/// All the prey that has been caught.
+#[derive(Resource, Default)]
+pub struct Catches(pub u32);
+
+#[derive(Resource)]
+struct Chance(Random);
 
 #[derive(Component, Default)]
-struct Bird {
-    climb: f32,
-    flapping: bool,
-    score: u32,
+struct Hunter {
+    /// Until it can pounce again.
+    cooldown: u32,
+    catches: u32,
 }
 
-/// The opening between two pipes, at its transform. Later ones are narrower.
 #[derive(Component)]
-struct Gate {
-    number: u32,
+struct Prey;
+
+#[derive(Component, Default)]
+struct Age(u32);
+
+fn position(place: &Transform) -> Vec2 {
+    place.translation.truncate()
 }
 
-impl Gate {
-    fn half_gap(&self) -> f32 {
-        80.0 - 0.2 * self.number as f32
+fn run(actions: Res<Actions>, mut animals: Query<(&Agent, &mut Transform, Has<Hunter>)>) {
+    for (agent, mut place, is_hunter) in &mut animals {
+        let direction = DIRECTIONS.get(actions.get(agent.index())).copied().unwrap_or_default();
+        let step = direction * if is_hunter { HUNTER_SPEED } else { PREY_SPEED };
+        place.translation = (position(&place) + step).clamp(-FIELD, FIELD).extend(0.0);
     }
 }
 
-#[derive(Message)]
-struct Passed;
-
-#[derive(Message)]
-struct Crashed {
-    score: u32,
-}
-
-fn spawn(mut commands: Commands) {
-    commands.spawn(Camera2d);
-    commands.spawn((
-        Bird::default(),
-        Sprite::from_color(Color::srgb_u8(240, 228, 66), BIRD),
-        Transform::from_xyz(BIRD_X, 0.0, 1.0),
-    ));
-    spawn_course(&mut commands);
-}
-
-fn spawn_course(commands: &mut Commands) {
-    (0..PIPES).for_each(|number| spawn_gate(commands, number, BIRD_X + SPACING * (number + 1) as f32));
-}
-
-fn spawn_gate(commands: &mut Commands, number: u32, x: f32) {
-    let gate = Gate { number };
-    let reach = gate.half_gap() + PIPE.y / 2.0;
-    let pipe = |y| (Sprite::from_color(Color::srgb_u8(0, 158, 115), PIPE), Transform::from_xyz(0.0, y, 0.0));
-    let place = Transform::from_xyz(x, rand::random_range(-130.0..130.0), 0.0);
-    commands.spawn((gate, place, Visibility::default(), children![pipe(reach), pipe(-reach)]));
-}
-
-fn press_space(keys: Res<ButtonInput<KeyCode>>, mut bird: Single<&mut Bird>) {
-    bird.flapping |= keys.just_pressed(KeyCode::Space);
-}
-
-fn fly(bird: Single<(&mut Bird, &mut Transform)>) {
-    let (mut bird, mut place) = bird.into_inner();
-    bird.climb = if std::mem::take(&mut bird.flapping) { FLAP } else { bird.climb - GRAVITY };
-    place.translation.y += bird.climb;
-}
-
-fn scroll(
-    mut bird: Single<&mut Bird>,
-    mut gates: Query<(Entity, &Gate, &mut Transform)>,
-    mut passes: MessageWriter<Passed>,
+/// A hunter catches what it touches, or with a pounce what is near. A pounce tires it.
+fn catch(
+    actions: Res<Actions>,
+    mut hunters: Query<(&Agent, &Transform, &mut Hunter)>,
+    prey: Query<(Entity, &Agent, &Transform), With<Prey>>,
+    mut catches: ResMut<Catches>,
     mut commands: Commands,
 ) {
-    for (entity, gate, mut place) in &mut gates {
-        place.translation.x -= SPEED;
-        if gate.number == bird.score && place.translation.x < BIRD_X - (PIPE.x + BIRD.x) / 2.0 {
-            bird.score += 1;
-            passes.write(Passed);
-        } else if place.translation.x < BIRD_X - SPACING {
+    let mut free: Vec<_> = prey.iter().collect();
+    for (agent, place, mut hunter) in &mut hunters {
+        let pounces = actions.get(agent.index()) == POUNCE;
+        hunter.cooldown = if pounces { COOLDOWN } else { hunter.cooldown.saturating_sub(1) };
+        let reach = if pounces { LEAP } else { REACH };
+        for (entity, victim, _) in free.extract_if(.., |(.., other)| position(other).distance(position(place)) < reach)
+        {
+            hunter.catches += 1;
+            catches.0 += 1;
+            commands.write_message(agent.reward(1.0));
+            commands.write_message(victim.reward(-1.0));
+            commands.write_message(victim.end(Ending::Lost("was caught"), 0));
             commands.entity(entity).despawn();
-            spawn_gate(&mut commands, gate.number + PIPES, place.translation.x + SPACING * PIPES as f32);
         }
     }
 }
 
-fn crash(
-    bird: Single<(&mut Bird, &mut Transform)>,
-    gates: Query<(Entity, &Gate, &Transform), Without<Bird>>,
-    mut crashes: MessageWriter<Crashed>,
-    mut commands: Commands,
-) {
-    let (mut bird, mut place) = bird.into_inner();
-    let hits = |(_, gate, at): (Entity, &Gate, &Transform)| {
-        let apart = (at.translation - place.translation).abs();
-        apart.x < (PIPE.x + BIRD.x) / 2.0 && apart.y > gate.half_gap() - BIRD.y / 2.0
+/// Newcomers take the places of those that are gone.
+fn refill(hunters: Query<&Hunter>, prey: Query<&Prey>, mut chance: ResMut<Chance>, mut commands: Commands) {
+    let mut newcomer = || {
+        let [x, y] = FIELD.to_array().map(|half| chance.0.random_range(-half..half));
+        (Transform::from_xyz(x, y, 0.0), Age::default())
     };
-    if place.translation.y.abs() > SKY || gates.iter().any(hits) {
-        crashes.write(Crashed { score: bird.score });
-        (*bird, place.translation.y) = (Bird::default(), 0.0);
-        gates.iter().for_each(|(entity, ..)| commands.entity(entity).despawn());
-        spawn_course(&mut commands);
+    for _ in hunters.count()..HUNTERS {
+        commands.spawn((Hunter::default(), Agent::of("hunter"), newcomer()));
+    }
+    for _ in prey.count()..PREY {
+        commands.spawn((Prey, Agent::of("prey"), newcomer()));
     }
 }
 
-// ------------------------------------------------------------------------------------------------
-
-use qcade::prelude::*;
-
-fn learning_player(app: &mut App) {
-    app.add_plugins((agent, SavePlugin("runs/flappy".into()), PanelPlugin));
-}
-
-/// The agent, wired to the game.
-pub fn agent(app: &mut App) {
-    let settings = "repeat = 3 \n update_every = 1 \n batch_size = 64 \n gamma = 0.98 \n advantage = 0.5
-        learning_rate = { steps = [[0, 0.001], [100_000, 0.0001]] }
-        exploration = { steps = [[0, 0.1], [20_000, 0.01], [50_000, 0]] }";
-    let agent = AgentPlugin::new(["climb", "gate ahead", "gate above", "gap"], ["glide", "flap"]);
-    app.add_plugins(agent.with(settings).expect("valid settings"))
-        .add_systems(FixedUpdate, (act.before(fly), (observe, reward).after(crash)));
-}
-
-fn act(actions: Res<Actions>, mut bird: Single<&mut Bird>) {
-    bird.flapping = actions.get(0) == 1;
-}
-
-fn observe(bird: Single<(&Bird, &Transform)>, gates: Query<(&Gate, &Transform)>, mut state: ResMut<Observations>) {
-    if let Some((gate, place)) = gates.iter().find(|(gate, _)| gate.number == bird.0.score) {
-        let offset = place.translation - bird.1.translation;
-        state.set(0, &[bird.0.climb / FLAP, offset.x / 140.0, offset.y / 80.0, gate.half_gap() / 80.0]);
+/// Each animal sees where it is, and the way to the nearest of the other kind.
+fn sense(animals: Query<(&Agent, &Transform, Option<&Hunter>)>, mut observations: ResMut<Observations>) {
+    for (agent, place, hunter) in &animals {
+        let here = position(place);
+        let others = animals.iter().filter(|(.., other)| other.is_some() != hunter.is_some());
+        let ways = others.map(|(_, other, _)| position(other) - here);
+        let way = ways.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+        match hunter {
+            None => observations.set(agent.index(), &[here.x, here.y, way.x, way.y]),
+            Some(hunter) => {
+                observations.set(agent.index(), &[here.x, here.y, way.x, way.y, hunter.cooldown as f32]);
+                if hunter.cooldown > 0 {
+                    observations.forbid(agent.index(), POUNCE);
+                }
+            }
+        }
     }
 }
 
-fn reward(mut passes: MessageReader<Passed>, mut crashes: MessageReader<Crashed>, mut commands: Commands) {
-    commands.write_message(Reward { arena: 0, amount: passes.read().count() as f32 - crashes.len() as f32 });
-    for crash in crashes.read() {
-        commands.write_message(GameOver { arena: 0, ending: Ending::Lost("crashed"), score: Some(crash.score) });
+/// An animal leaves after a while. It cannot see its age, so that is a cut and not a death.
+fn grow_old(mut animals: Query<(Entity, &Agent, &mut Age, Option<&Hunter>)>, mut commands: Commands) {
+    for (entity, agent, mut age, hunter) in &mut animals {
+        age.0 += 1;
+        if age.0 == LIFETIME {
+            commands.write_message(agent.end(Ending::Cut("left"), hunter.map_or(0, |hunter| hunter.catches)));
+            commands.entity(entity).despawn();
+        }
     }
+}
+
+fn look(app: &mut App) {
+    app.insert_resource(ClearColor(Color::srgb_u8(13, 16, 23)))
+        .add_systems(Startup, spawn_field)
+        .add_systems(OnEnter(Screen::Paused), spawn_pause_menu)
+        .add_systems(Update, (dress, pause));
+}
+
+fn spawn_field(mut commands: Commands) {
+    commands.spawn((Camera2d, Transform::from_xyz(220.0, 0.0, 0.0)));
+    let ground = Sprite::from_color(Color::srgb_u8(27, 33, 46), 2.0 * FIELD + REACH);
+    commands.spawn((ground, Transform::from_xyz(0.0, 0.0, -1.0)));
+}
+
+/// Hunters are orange, and dark while they are tired. Prey is blue.
+fn dress(animals: Query<(Entity, Option<&Hunter>), With<Agent>>, mut commands: Commands) {
+    for (entity, hunter) in &animals {
+        let (color, size) = match hunter {
+            Some(Hunter { cooldown: 0, .. }) => (Color::srgb_u8(230, 159, 0), 20.0),
+            Some(_) => (Color::srgb_u8(140, 97, 0), 20.0),
+            None => (Color::srgb_u8(86, 180, 233), 12.0),
+        };
+        commands.entity(entity).insert(Sprite::from_color(color, Vec2::splat(size)));
+    }
+}
+
+fn pause(keys: Res<ButtonInput<KeyCode>>, screen: Res<State<Screen>>, mut next: ResMut<NextState<Screen>>) {
+    if keys.just_pressed(KeyCode::Escape) {
+        next.set(if *screen.get() == Screen::Playing { Screen::Paused } else { Screen::Playing });
+    }
+}
+
+fn spawn_pause_menu(mut commands: Commands) {
+    let bar = |x| (Sprite::from_color(Color::WHITE, Vec2::new(30.0, 100.0)), Transform::from_xyz(x, 0.0, 1.0));
+    let veil = Sprite::from_color(Color::BLACK.with_alpha(0.6), 2.0 * FIELD + REACH);
+    commands.spawn((
+        DespawnOnExit(Screen::Paused),
+        veil,
+        Transform::from_xyz(0.0, 0.0, 1.0),
+        children![bar(-25.0), bar(25.0)],
+    ));
 }
