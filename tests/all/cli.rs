@@ -46,7 +46,8 @@ fn a_pytorch_model_can_be_trained_on() {
 #[test]
 fn wrong_arguments_exit_with_2_name_the_valid_ones_and_make_no_folder() {
     let home = tempdir().unwrap();
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 13] = [
+        ("trian snake", &["Did you mean `train`?"]),
         ("train pong", &["snake, breakout"]),
         ("snek", &["Did you mean `snake`?"]),
         ("train snake --preset fast", &["default, tutorial, table"]),

@@ -19,43 +19,44 @@ mod own_app;
 
 #[cfg(feature = "window")]
 #[test]
-fn flappy_is_hard_for_random_play_and_its_agent_learns_saves_and_reloads() {
+fn the_chase_trains_headless_to_five_times_the_catches_of_random_hunters_and_ships() {
     use bevy::prelude::*;
+    use bevy::state::app::StatesPlugin;
+    use bevy::time::{TimePlugin, TimeUpdateStrategy};
     use qcade::prelude::*;
-    use qcade::settings::{Config, Progress};
 
-    let launch = |folder: &std::path::Path| {
+    let catches = |agents: (AgentPlugin, AgentPlugin)| {
         let mut app = App::new();
-        app.add_plugins((own_app::game, own_app::agent, SavePlugin(folder.into())))
-            .init_resource::<ButtonInput<KeyCode>>()
-            .update();
-        app
+        app.add_plugins((TimePlugin, StatesPlugin, own_app::chase, agents));
+        app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        (0..20_000).for_each(|_| app.update());
+        app.world().resource::<own_app::Catches>().0
     };
-    // The mean score of the games that end within `ticks`.
-    let play = |app: &mut App, ticks: u32| {
-        let (mut cursor, mut scores) = (app.world().resource::<Messages<GameOver>>().get_cursor_current(), Vec::new());
-        for _ in 0..ticks {
-            app.world_mut().run_schedule(FixedUpdate);
-            app.world_mut().run_schedule(FixedPostUpdate);
-            scores.extend(cursor.read(app.world().resource()).filter_map(|game_over| game_over.score));
-        }
-        scores.iter().sum::<u32>() as f32 / scores.len() as f32
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = App::new();
+    app.add_plugins((StatesPlugin, own_app::chase, own_app::learners().unwrap(), SavePlugin(folder.path().into())));
+    qcade::training::train(&mut app, own_app::STEPS / 4).unwrap();
+    let best = |name: &str| {
+        AgentPlugin::frozen(&std::fs::read(folder.path().join(name).join("best.safetensors")).unwrap())
+            .unwrap()
+            .named(name)
     };
 
-    let (scratch, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let mut random = launch(scratch.path());
-    random.world_mut().resource_mut::<Config>().set("exploration", 1).unwrap();
-    assert!(play(&mut random, 10_000) < 1.0);
+    let at_random = || own_app::learners().unwrap().0.with("exploration = 1 \n update_every = 0").unwrap();
+    let [trained, random] = [best("hunter"), at_random()].map(|hunter| catches((hunter, best("prey"))));
+    let shipped = catches(own_app::trained().unwrap());
+    let unhunted = catches((at_random(), own_app::trained().unwrap().1));
+    assert!(
+        trained >= 5 * random.max(10) && shipped >= 5 * unhunted.max(10),
+        "{trained} {random} {shipped} {unhunted}"
+    );
+}
 
-    let mut first = launch(folder.path());
-    play(&mut first, 200_000);
-    first.world_mut().write_message(AppExit::Success);
-    first.update();
-    let progress = *first.world().resource::<Progress>();
-    drop(first);
+#[path = "../../examples/noughts.rs"]
+#[allow(dead_code)]
+mod noughts;
 
-    let mut second = launch(folder.path());
-    assert_eq!(*second.world().resource::<Progress>(), progress);
-    // The pipes are not seeded, so the mark is far below what it usually scores.
-    assert!(play(&mut second, 60_000) > 3.0);
+#[test]
+fn noughts_and_crosses_is_rarely_lost() {
+    assert!(noughts::learn_and_play(5000).unwrap().lost <= 50);
 }

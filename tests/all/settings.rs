@@ -98,3 +98,43 @@ fn every_preset_and_every_choice_trains_and_every_key_is_in_the_manual() {
     check::<Snake>();
     check::<Breakout>();
 }
+
+settings! {
+    /// A range that is wider than its type.
+    struct Careless {
+        /// How many.
+        lives: u8 = 3, Kind::Count(0, 1000), Scope::Live;
+    }
+}
+
+/// A game with no presets, which writes no rows.
+struct Unfinished;
+
+impl Game for Unfinished {
+    const NAME: &str = "unfinished";
+    const ACTIONS: &[&str] = &["wait"];
+    const PRESETS: &[Preset] = &[];
+    type Settings = Careless;
+
+    fn sensors(_: &Careless) -> Vec<Sensor> {
+        vec!["nothing".into()]
+    }
+
+    fn start(_: &mut Arena, _: bevy::prelude::EntityCommands, _: &Careless) {}
+
+    fn rules(app: &mut bevy::prelude::App) {
+        let lose_a_life =
+            |mut settings: bevy::prelude::ResMut<Careless>| settings.lives = settings.lives.saturating_sub(1);
+        app.add_systems(Tick, bevy::prelude::IntoScheduleConfigs::in_set(lose_a_life, TickSet::Move));
+    }
+}
+
+#[test]
+fn a_careless_game_gets_messages_and_what_it_writes_into_its_settings_is_kept() {
+    let too_many = Setup::new(Cabinet::of::<Unfinished>(), &request("default", "lives=300")).err().unwrap();
+    assert!(too_many.to_string().contains("lives = 300 in the arguments: does not fit `u8`"), "{too_many}");
+
+    let mut trainer = Trainer::new(setup::<Unfinished>("default", "arenas=1"), 1);
+    assert!(trainer.run().unwrap_err().to_string().contains("makes no steps"));
+    assert_eq!(trainer.policy().config().get("lives").as_integer(), Some(0));
+}
