@@ -31,6 +31,7 @@ struct Cell<'a> {
 pub fn in_full(ui: &mut Ui, interface: &Interface, row: &[f32]) {
     let (maps, lists): (Vec<_>, Vec<_>) = pictures(interface, row).into_iter().partition(|picture| picture.is_map);
     ui.with_layout(egui::Layout::left_to_right(egui::Align::Min).with_main_wrap(true), |ui| {
+        ui.spacing_mut().item_spacing.x = 20.0;
         maps.iter().for_each(|picture| picture.show(ui, 22.0, 130.0));
     });
     for list in lists {
@@ -57,14 +58,14 @@ pub fn in_brief(ui: &mut Ui, interface: &Interface, row: &[f32]) {
     }
     let (maps, strips): (Vec<_>, Vec<_>) = pictures.into_iter().partition(|picture| picture.is_map);
     ui.with_layout(egui::Layout::left_to_right(egui::Align::Min).with_main_wrap(true), |ui| {
-        ui.spacing_mut().item_spacing = vec2(9.0, 3.0);
+        ui.spacing_mut().item_spacing = vec2(14.0, 3.0);
         maps.iter().for_each(|picture| picture.show(ui, 14.0, 66.0));
         let others = strips.into_iter().flat_map(|strip| strip.cells).enumerate();
         let cells: Vec<Cell> =
             others.map(|(index, cell)| Cell { place: (index / STRIP, index % STRIP), ..cell }).collect();
         if !cells.is_empty() {
             let title = format!("{} {}", cells.len(), if maps.is_empty() { "inputs" } else { "more" });
-            Picture { title: &title, cells, is_map: false }.show(ui, 13.2, 122.0);
+            Picture { title: &title, cells, is_map: false }.show(ui, 13.2, 112.0);
         }
     });
     if interface.sensors.iter().all(|sensor| sensor.is_flag) {

@@ -47,6 +47,8 @@ impl Panel {
         let width = (0.38 * ui.available_width()).clamp(345.0, 490.0);
         let side = egui::Panel::right("qcade").resizable(false).exact_size(width).frame(style::frame());
         let shown = side.show(ui, |ui| {
+            // Whatever is too wide for the panel must not widen it.
+            let ui = &mut ui.new_child(egui::UiBuilder::new());
             self.tabs(ui, if host.has_runs() { &TABS } else { &TABS[..2] });
             notices.show(ui);
             match self.tab {

@@ -10,7 +10,10 @@ use crate::settings::Group;
 use crate::window::style::{self, TEXT, VALUE, figure, quiet, short};
 
 /// The share of the tab that the settings take, until its edge is dragged.
-const SETTINGS: f32 = 0.4;
+const SETTINGS: f32 = 0.42;
+
+/// In a narrower panel the last figure is left out.
+const ALL_FIGURES: f32 = 400.0;
 
 pub fn show(ui: &mut Ui, subject: Subject, host: &mut impl Host, plot: &mut Plot) {
     let height = ui.available_height().max(1.0);
@@ -38,14 +41,17 @@ fn figures(ui: &mut Ui, Subject { report, steps_per_second, .. }: Subject) {
         ("steps", short(report.progress.steps as f64), "Moves chosen, in all its games together."),
         ("steps/s", short(steps_per_second), "How fast it is training."),
     ];
-    ui.columns(figures.len(), |columns| {
-        for (place, (ui, (name, figure, meaning))) in columns.iter_mut().zip(figures).enumerate() {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let color = if place == 0 { VALUE } else { TEXT };
-            ui.add(egui::Label::new(RichText::new(figure).size(21.0).color(color)).extend()).on_hover_text(meaning);
-            ui.add(egui::Label::new(quiet(name)).extend()).on_hover_text(meaning);
-        }
-    });
+    let figures = &figures[..if ui.available_width() < ALL_FIGURES { 4 } else { 5 }];
+    let (area, _) = style::canvas(ui, 42.0);
+    // The headline gets a little more room than the others.
+    let width = area.width() / (figures.len() as f32 + 0.2);
+    for (place, (name, figure, meaning)) in figures.iter().enumerate() {
+        let (left, color) = if place == 0 { (0.0, VALUE) } else { (place as f32 + 0.3, TEXT) };
+        let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(area.with_min_x(area.left() + left * width)));
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.add(egui::Label::new(RichText::new(figure).size(21.0).color(color)).extend()).on_hover_text(*meaning);
+        ui.add(egui::Label::new(quiet(*name)).extend()).on_hover_text(*meaning);
+    }
 }
 
 fn settings(ui: &mut Ui, Subject { report, baseline, position, .. }: Subject, host: &mut impl Host) {

@@ -52,10 +52,10 @@ impl Steered<'_> {
         });
         let settings = &self.report.settings;
         let how = match settings.arenas {
-            _ if self.report.evolves() => format!("The fittest of {} breed the next generation.", settings.population),
+            _ if self.report.evolves() => format!("The fittest of {} breed.", settings.population),
             _ if !settings.own_play => "It learns by copying you.".into(),
-            1 => "It learns from rewards, in one game behind the scenes.".into(),
-            arenas => format!("It learns from rewards, in {arenas} games at once behind the scenes."),
+            1 => "It learns from rewards, in one game off stage.".into(),
+            arenas => format!("It learns from rewards, in {arenas} games off stage."),
         };
         ui.label(quiet(format!("{} {how}", self.run.look.goal).trim()));
     }
@@ -80,6 +80,13 @@ impl Steered<'_> {
         });
         ui.horizontal(|ui| {
             self.stop(ui, commands);
+            let (name, tooltip) = match self.report.evolves() {
+                true => ("1 generation", "Breed one more generation, then wait."),
+                false => ("1 tick", "Train for one tick, then wait."),
+            };
+            if ui.button(name).on_hover_text(tooltip).clicked() {
+                self.once(Instruction::Tick, commands);
+            }
             if !self.report.evolves() {
                 self.lock(ui, commands);
             }
@@ -97,21 +104,18 @@ impl Steered<'_> {
     }
 
     fn stop(self, ui: &mut Ui, commands: &mut Commands) {
-        let label = style::row_label(ui, "Stop at").on_hover_text("Type a number of steps, such as 2M or 250k.");
-        let shown = self.stop.0.map_or("the end".into(), |steps| format!("{} steps", short(steps as f64)));
-        let (number, typed) = text_box(ui, "stop".into(), &shown, 84.0, egui::Align::Min);
+        let label = style::row_label(ui, "Stop at step").on_hover_text("Type a number of steps, such as 2M or 250k.");
+        let shown = self.stop.0.map_or("the end".into(), |steps| short(steps as f64));
+        let (number, typed) = text_box(ui, "stop".into(), &shown, 78.0, egui::Align::Min);
         number.labelled_by(label.id).on_hover_text("Type a number of steps, such as 2M or 250k.");
         if let Some(typed) = typed {
-            let value = parse(typed.trim_end_matches("steps").trim().replace(',', "").as_str());
+            let value = parse(typed.replace(',', "").as_str());
             let steps = value.as_float().or(value.as_integer().map(|whole| whole as f64)).filter(|&steps| steps >= 1.0);
             commands.entity(self.entity).insert(StopAt(steps.map(|steps| steps as u64)));
         }
     }
 
     fn lock(self, ui: &mut Ui, commands: &mut Commands) {
-        if ui.button("1 tick").on_hover_text("Train for one tick, then wait.").clicked() {
-            self.once(Instruction::Tick, commands);
-        }
         let mut locked = self.locked.is_some();
         let can_lock = matches!(self.training.status, Status::Learning | Status::Refilling);
         let name = if ui.available_width() > 130.0 { "Lock to the game" } else { "Lock" };

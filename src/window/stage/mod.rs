@@ -34,6 +34,7 @@ pub(super) use {
     film::Film,
     recording::{Chooser, Recording},
     requests::Seek,
+    state::Flock,
     view::StageView,
 };
 

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::cast::Member;
 use super::film::{Film, Picture};
 use super::recording::Recording;
-use super::state::{LastGame, Performer, Phase, Review, WhoPlays};
+use super::state::{Flock, LastGame, Performer, Phase, Review, WhoPlays};
 use super::view::in_field;
 use crate::agent::{LearnerKind, Observations, Policies};
 use crate::arena::{Arena, PieceOf, Player};
@@ -28,6 +28,7 @@ pub struct Moment<'w, 's> {
     phase: Res<'w, State<Phase>>,
     review: Res<'w, Review>,
     film: Res<'w, Film>,
+    flock: Res<'w, Flock>,
     who: Res<'w, WhoPlays>,
     performer: Res<'w, Performer>,
     last_game: Res<'w, LastGame>,
@@ -70,11 +71,10 @@ impl Moment<'_, '_> {
         }
     }
 
-    /// How many of a flock are still playing, and how many began.
-    pub fn flock(&self) -> Option<(usize, usize)> {
-        let alive =
-            self.members.iter().count() - usize::from(self.leader.3.is_some() && self.recording().ending.is_some());
-        (self.leader.3.is_some() && self.phase() != Phase::Review).then(|| (alive, self.policies[0].settings.arenas))
+    /// The flock, if there is one, and how many of it are still playing.
+    pub fn flock(&self) -> Option<(Flock, usize)> {
+        let is_in_view = self.leader.3.is_some() && self.phase() != Phase::Review;
+        is_in_view.then(|| (*self.flock, self.members.iter().count() - usize::from(self.recording().ending.is_some())))
     }
 
     pub fn recording(&self) -> &Recording {

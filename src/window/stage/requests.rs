@@ -69,6 +69,7 @@ pub struct ShowModel(pub Option<PathBuf>);
 fn hand_over(
     _: On<HandOver>,
     run: Single<Entity, With<OnStage>>,
+    leader: Single<Entity, With<Leader>>,
     mut who: ResMut<WhoPlays>,
     mut input: ResMut<PersonInput>,
     mut commands: Commands,
@@ -76,6 +77,8 @@ fn hand_over(
     who.0 = if who.0 == Player::Agent { Player::Person } else { Player::Agent };
     debug!("{:?} takes over", who.0);
     *input = default();
+    commands.entity(*leader).remove::<Member>();
+    commands.queue(recast);
     commands.entity(*run).remove::<Locked>();
     commands.run_system_cached(scene::dismiss_flock);
     commands.trigger(GoOn);

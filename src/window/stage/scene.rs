@@ -5,19 +5,20 @@ use bevy::prelude::*;
 use super::cast::{Member, cast, lend_networks};
 use super::input::PersonInput;
 use super::recording::Recording;
-use super::state::{LastGame, Performer, Phase, WhoPlays};
+use super::state::{Flock, LastGame, Performer, Phase, WhoPlays};
 use super::view::StageView;
 use super::{film, repertoire};
 use crate::arena::{Arena, Observe, Player, start_game};
 use crate::window::look::{Draw, Leader, Legend, Marks, Motion};
 use crate::window::report::Report;
-use crate::window::runs::{Locked, OnStage, Run};
+use crate::window::runs::{Locked, OnStage, Pace, Run};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Motion>()
         .init_resource::<Marks>()
         .init_resource::<Legend>()
         .add_observer(set_scene)
+        .add_systems(Update, bring_on_generation.before(Draw).run_if(in_state(Phase::Playing)))
         .add_systems(Update, repertoire::draw.in_set(Draw).run_if(not(in_state(Phase::Review))));
 }
 
@@ -41,6 +42,23 @@ fn set_scene(
     Ok(())
 }
 
+/// A flock flies its course out while the training runs on. But the first one comes on as soon as it is
+/// known, and so does one that was bred by hand.
+fn bring_on_generation(
+    run: Single<(&Run, &Report, &Pace), With<OnStage>>,
+    (who, performer): (Res<WhoPlays>, Res<Performer>),
+    mut seen: Local<Option<u64>>,
+    mut commands: Commands,
+) {
+    let (run, report, &pace) = run.into_inner();
+    let generation = (!report.population.is_empty()).then_some(report.progress.updates);
+    let last = std::mem::replace(&mut *seen, generation);
+    let is_due = generation.is_some() && (last.is_none() || (last != generation && pace == Pace::Held));
+    if is_due && run.game.flock && who.0 == Player::Agent && matches!(*performer, Performer::Learner) {
+        commands.queue(next_game);
+    }
+}
+
 /// Starts a game with a new seed.
 pub fn next_game(world: &mut World) -> Result {
     new_game(world, rand::random())
@@ -53,6 +71,9 @@ pub fn new_game(world: &mut World, seed: u64) -> Result {
     let flocks = run.game.flock && player == Player::Agent && !locked && matches!(world.resource(), Performer::Learner);
     let members: Vec<Member> =
         report.population.iter().take(if flocks { LARGEST_FLOCK } else { 0 }).cloned().map(Member).collect();
+
+    let flock = Flock { generation: report.progress.updates + 1, size: members.len() };
+    world.insert_resource(flock);
 
     let old: Vec<Entity> = world.query_filtered::<Entity, With<Arena>>().iter(world).collect();
     for arena in old {

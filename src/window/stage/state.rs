@@ -85,6 +85,13 @@ impl Performer {
     }
 }
 
+/// The generation that is on the stage as a flock, counting from 1, and how many of it began.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub struct Flock {
+    pub generation: u64,
+    pub size: usize,
+}
+
 /// The latest game that ended.
 #[derive(Resource, Default)]
 pub struct LastGame(pub Option<Recording>);

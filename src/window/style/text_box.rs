@@ -3,6 +3,8 @@
 use bevy_egui::egui::text::{CCursor, CCursorRange};
 use bevy_egui::egui::{self, Align, Id, Key, Response, TextEdit, Ui};
 
+use super::theme::RULE;
+
 /// The text while the box has the keyboard. The value behind it may move meanwhile.
 #[derive(Clone, Default)]
 struct Draft {
@@ -16,7 +18,11 @@ pub fn text_box(ui: &mut Ui, id: Id, value: &str, width: f32, align: Align) -> (
     let is_new = stored.is_none();
     let mut draft = stored.unwrap_or_else(|| Draft { text: value.into(), edited: false });
     let edit = TextEdit::singleline(&mut draft.text).id(id).font(egui::TextStyle::Button).horizontal_align(align);
-    let mut output = edit.desired_width(width).margin(egui::Margin::symmetric(5, 3)).show(ui);
+    let outlined = |ui: &mut Ui| {
+        ui.visuals_mut().widgets.inactive.bg_stroke = egui::Stroke::new(1.0, RULE);
+        edit.desired_width(width).margin(egui::Margin::symmetric(5, 3)).show(ui)
+    };
+    let mut output = ui.scope(outlined).inner;
     let response = output.response.response.clone();
     draft.edited |= response.changed();
 

@@ -143,7 +143,7 @@ pub fn root(context: &egui::Context, name: &'static str) -> Ui {
 
 /// The label at the start of a row of the panel. All are as wide, so that what follows lines up.
 pub fn row_label(ui: &mut Ui, text: &str) -> Response {
-    let width = (0.31 * ui.available_width()).clamp(0.0, 132.0);
+    let width = (0.31 * ui.available_width()).clamp(108.0, 132.0);
     let label = egui::Label::new(egui::RichText::new(text).size(14.0)).truncate().show_tooltip_when_elided(false);
     let placed = ui.allocate_ui_with_layout(vec2(width, 20.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(width);

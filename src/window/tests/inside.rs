@@ -71,7 +71,7 @@ fn a_hidden_tab_asks_the_trainer_for_nothing() {
 #[test]
 fn the_replay_page_counts_the_steps_that_were_played() {
     let mut screen = Screenful::tall(request(&["arenas=1", "practice=0", "exploration=1", "board=[6,6]"]));
-    screen.type_into("Stop at", "300");
+    screen.type_into("Stop at step", "300");
     screen.click("Full");
     screen.click("Inside");
     screen.click("Replay");

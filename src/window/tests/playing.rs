@@ -15,8 +15,8 @@ use crate::games::snake::{Body, Snake};
 use crate::prelude::*;
 use crate::window::launch::Launch;
 use crate::window::preferences::Preferences;
-use crate::window::runs::{Pace, SetPace, SetSetting, StartRun};
-use crate::window::stage::{Chooser, InputClaims, Pause, Phase, ShowModel, StageView, Step, WhoPlays};
+use crate::window::runs::{Instruct, Instruction, Pace, SetPace, SetSetting, StartRun};
+use crate::window::stage::{Chooser, Flock, InputClaims, Pause, Phase, ShowModel, StageView, Step, WhoPlays};
 use crate::window::{Draw, Leader};
 
 fn heading(desk: &Desk) -> IVec2 {
@@ -284,8 +284,10 @@ fn a_generation_flies_as_a_flock_that_thins_out_behind_one_leader() {
     let request = crate::training::Request { preset: Some("evolution".into()), ..request(&["population=30"]) };
     let mut desk = Desk::of(data.path(), Launch { game: Some(Cabinet::of::<Flappy>()), ..launch(request) });
     desk.ask(SetPace(Pace::Held));
-    desk.until(|desk| !desk.report().population.is_empty());
-    desk.tap(&[KeyCode::KeyR]);
+    desk.settle();
+    let generation = desk.report().progress.updates + 2;
+    desk.ask(Instruct(Instruction::Tick));
+    desk.until(|desk| desk.world().resource::<Flock>().generation == generation);
     let mut counts = Vec::new();
     while desk.recording().ending.is_none() && counts.len() < 600 {
         let world = desk.world_mut();

@@ -189,11 +189,12 @@ fn nudge(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers) {
     painter.text(place, Align2::CENTER_TOP, name("target", trace.target), SMALL, TARGET);
     painter.text(at(after) - vec2(0.0, 7.0), Align2::CENTER_BOTTOM, name("after", after), SMALL, VALUE);
 
-    let rate = figure(trace.learning_rate);
+    let (rate, is_wrong_way) = (figure(trace.learning_rate), (after - before) * (trace.target - before) < 0.0);
     ui.label(quiet(match (report.settings.learner, trace.batch_size) {
         (LearnerKind::Table, 1) => format!("The entry moves by α × error, with the learning rate α = {rate}."),
+        (_, 1) if is_wrong_way => format!("The momentum of earlier updates (Adam) outweighed this one (α = {rate})."),
         (_, 1) => format!("One gradient step on the squared error, at learning rate α = {rate}."),
-        _ if (after - before) * (trace.target - before) < 0.0 => {
+        _ if is_wrong_way => {
             format!("The other steps pulled this one the wrong way (α = {rate}).")
         }
         _ => format!("All the steps pull at once, at learning rate α = {rate}."),

@@ -76,7 +76,7 @@ fn explain(recording: &Recording, cause: Cause, actions: &[String]) -> String {
 /// Who chose the move of `tick`, and what the agent thought of it.
 fn describe(recording: &Recording, tick: usize, actions: &[String]) -> String {
     let (played, values) = (recording.moves[tick], recording.values_at(tick));
-    let valued = |action: usize| format!("“{}” (Q = {})", actions[action], fixed(values[action], 2));
+    let valued = |action: usize| format!("“{}” (Q\u{a0}=\u{a0}{})", actions[action], fixed(values[action], 2));
     let (taken, best) = (valued(played.control.action), valued(best_action(values, 0)));
     let number = grouped(tick as u64 + 1);
     match (played.by, recording.shortfall_at(tick) > 0.0) {

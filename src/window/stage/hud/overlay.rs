@@ -49,6 +49,7 @@ impl Overlay<'_, '_> {
         match moment.phase() {
             Phase::Ready => drop(painter.circle_stroke(at(avatar), 34.0, Stroke::new(2.0, accent))),
             Phase::Countdown => count_down(&painter, at(avatar), COUNTDOWN - self.clock.elapsed_secs(), accent),
+            _ if moment.flock().is_some() => mark_leader(&painter, at(avatar)),
             _ => {}
         }
         if let Some((title, text)) = caption(moment) {
@@ -81,6 +82,11 @@ fn draw_mark(painter: &Painter, mark: Mark, at: impl Fn(Vec2) -> Pos2) {
         }
         Mark::Line(from, to, strength) => painter.line_segment([at(from), at(to)], Stroke::new(1.5, tint(strength))),
     };
+}
+
+fn mark_leader(painter: &Painter, piece: Pos2) {
+    painter.circle_stroke(piece, 22.0, Stroke::new(2.0, TEXT));
+    painter.text(piece + vec2(28.0, 0.0), Align2::LEFT_CENTER, "leader", BODY, TEXT);
 }
 
 /// A ring that closes in on the player's piece at each beat, under the number of beats left.

@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, moment: &Moment, games: &Games, preferences: &Preferenc
 fn who_plays(ui: &mut Ui, moment: &Moment) {
     let text = match (moment.player(), moment.flock()) {
         (Player::Person, _) => "You are playing".into(),
-        (Player::Agent, Some((alive, all))) => format!("{alive} of {all} still in"),
+        (Player::Agent, Some((flock, alive))) => format!("Generation {}: {alive} of {}", flock.generation, flock.size),
         (Player::Agent, None) => "The AI is playing".into(),
     };
     ui.label(RichText::new(text).size(16.0).color(ink(palette::of(moment.player()))));

@@ -35,17 +35,15 @@ impl Popups {
     /// Takes in the `moves` of the game with this `seed` that are new.
     pub fn notice(&mut self, seed: u64, moves: &[Move], player: Vec2, reward_spot: Vec2) {
         let (game, seen) = std::mem::replace(&mut self.seen, (seed, moves.len()));
+        if game != seed {
+            self.clear();
+        }
         let new = moves.get(if game == seed { seen } else { 0 }..).unwrap_or_default();
         for amount in new.iter().map(|played| played.reward).filter(|&amount| amount != 0.0) {
-            let young = self.shown.iter_mut().filter(|popup| popup.age < APART);
-            let mut sums = young.filter_map(|popup| match &mut popup.kind {
-                Kind::Reward(sum) if sum.signum() == amount.signum() => Some(sum),
-                _ => None,
-            });
-            match sums.next() {
-                Some(sum) => *sum += amount,
-                None => self.shown.push(Popup { kind: Kind::Reward(amount), at: reward_spot, age: 0.0 }),
-            }
+            let is_alike = |popup: &Popup| matches!(popup.kind, Kind::Reward(sum) if sum.signum() == amount.signum());
+            let young = self.shown.extract_if(.., |popup| popup.age < APART && is_alike(popup)).next();
+            let before = if let Some(Popup { kind: Kind::Reward(sum), .. }) = young { sum } else { 0.0 };
+            self.shown.push(Popup { kind: Kind::Reward(before + amount), at: reward_spot, age: 0.0 });
         }
         let is_marked = self.shown.iter().any(|popup| popup.kind == Kind::RandomMove && popup.age < 2.0 * APART);
         if new.last().is_some_and(|played| played.by == Chooser::Chance) && !is_marked {
@@ -63,7 +61,7 @@ impl Popups {
             let (at, gone) = (to_screen(popup.at), popup.age / SECONDS);
             let opacity = 1.0 - gone * gone;
             let (text, size, offset, color) = match popup.kind {
-                Kind::Reward(amount) => (style::signed(amount), 19.0, -18.0 - 22.0 * gone, style::of_sign(amount)),
+                Kind::Reward(amount) => (style::signed(amount), 19.0, -28.0 - 22.0 * gone, style::of_sign(amount)),
                 Kind::RandomMove => {
                     painter.circle_stroke(at, 12.0, Stroke::new(1.5, RANDOM.gamma_multiply(opacity)));
                     ("random".into(), 13.0, 22.0, RANDOM)
