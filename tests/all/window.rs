@@ -44,32 +44,29 @@ fn a_person_plays_hands_over_moves_a_slider_switches_game_and_quits() {
     wait_for("the window", || !xdotool("search --name ^qcade$").is_empty());
     let window = xdotool("search --name ^qcade$");
     xdotool(&format!("windowmove {window} 0 0 windowfocus --sync {window} mousemove 1000 700"));
-    // Left alone, the snake needs 16 ticks to reach the right wall.
-    xdotool("key r");
-    expect("Restart");
-    expect("Person hit the wall at tick 16,");
-
-    // Up and then left, it needs more than 16. A restart drops its own frame's taps, so wait for it.
-    xdotool("key r");
-    expect("Restart");
-    xdotool("key Up a");
-    expect("Person hit the wall at tick");
-    assert!(!fs::read_to_string(&log).unwrap().lines().last().unwrap().contains("tick 16,"));
+    // The game waits for a first key. The right wall is 16 ticks away, and the top one 13.
+    for (key, ending) in [("Right", "Person hit the wall at tick 16,"), ("w", "Person hit the wall at tick 13,")] {
+        xdotool("key r");
+        expect("Restart");
+        xdotool(&format!("key {key}"));
+        expect(ending);
+    }
 
     xdotool("key space");
     expect("Agent takes over");
-    xdotool("mousemove 750 17");
+    xdotool("mousemove 716 20");
     xdotool("click 1");
     expect("Person takes over");
 
-    for step in ["mousemove 1000 393", "mousedown 1", "mousemove 1100 393", "mousemove 1270 393", "mouseup 1"] {
+    for step in ["mousemove 1000 480", "mousedown 1", "mousemove 1100 480", "mousemove 1270 480", "mouseup 1"] {
         xdotool(step);
     }
-    expect("Set(\"exploration\", Float(1.0))");
+    expect("exploration = 1.0");
 
     xdotool("key g");
-    expect("Game(\"breakout\")");
+    expect("Game breakout");
     xdotool("mousemove 20 300");
+    xdotool("click 1");
     expect("Person missed the ball");
 
     // SIGTERM leaves by the same path as closing the window, which needs a window manager.
