@@ -22,11 +22,13 @@ mod tuning;
 mod values;
 
 pub(crate) use adam::Adam;
+pub(crate) use autograd::Autograd;
 pub use autograd::BuildNetwork;
 pub(crate) use blueprint::{Blueprint, OwnNetwork};
 pub(crate) use dense::Dense;
 pub use function::{QFunction, Slope, Tensors};
 pub use interface::{Grid, Interface, Measure, Sensor};
+pub(crate) use kernels::vectorised;
 pub(crate) use order::Order;
 pub use parameters::Parameters;
 pub(crate) use scaling::Scaling;

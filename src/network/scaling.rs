@@ -1,10 +1,13 @@
 //! The change of units between a game and a network, which works best with numbers of about 1.
 
+use std::borrow::Cow;
+
 use candle_core::{Device, Result, Tensor};
 use serde::{Deserialize, Serialize};
 
 use super::dense::Dense;
 use super::function::Tensors;
+use super::kernels::vectorised;
 
 /// A network sees `(input - centre) * factor`, and a value is `baseline + unit * output`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,12 +30,22 @@ impl Scaling {
         [self.centres.len(), self.factors.len()] == [inputs; 2] && self.unit > 0.0 && numbers.all(|x| x.is_finite())
     }
 
-    pub(super) fn scale(&self, rows: &mut [f32]) {
-        for row in rows.chunks_exact_mut(self.centres.len()) {
-            for ((input, centre), factor) in row.iter_mut().zip(&self.centres).zip(&self.factors) {
-                *input = (*input - centre) * factor;
-            }
+    /// `rows` as the network sees them. Grids alone are usually right as they are.
+    pub(super) fn scale<'a>(&self, rows: Cow<'a, [f32]>) -> Cow<'a, [f32]> {
+        let inputs = || self.centres.iter().zip(&self.factors);
+        if inputs().all(|input| input == (&0.0, &1.0)) {
+            return rows;
         }
+        let mut scaled = Vec::with_capacity(rows.len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in rows.chunks_exact(self.centres.len()) {
+                    scaled.extend(row.iter().zip(inputs()).map(|(input, (centre, factor))| (input - centre) * factor));
+                }
+            },
+        );
+        scaled.into()
     }
 
     /// The scaling that undoes this one.

@@ -158,11 +158,10 @@ impl Values {
     }
 
     fn inputs<'a>(&self, rows: &'a [f32]) -> Cow<'a, [f32]> {
-        let mut inputs = self.reordered(rows);
-        if let Some(scaling) = &self.scaling {
-            scaling.scale(inputs.to_mut());
+        match &self.scaling {
+            Some(scaling) => scaling.scale(self.reordered(rows)),
+            None => self.reordered(rows),
         }
-        inputs
     }
 
     fn to_game(&self, outputs: &mut [f32]) {

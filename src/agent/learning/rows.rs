@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use crate::network::Interface;
+use crate::network::{Interface, vectorised};
 
 const LEVELS: f32 = u8::MAX as f32;
+
+const CACHE_LINE: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Rows {
@@ -61,17 +63,40 @@ impl Rows {
     /// Adds the rows in `slots` to `rows`.
     pub fn copy(&self, slots: &[u32], rows: &mut Vec<f32>) {
         rows.reserve(slots.len() * self.width);
-        for &slot in slots {
-            for part in &self.parts {
-                match part {
-                    Part::Numbers { span, store } => {
-                        rows.extend_from_slice(&store[slot as usize * span.len()..][..span.len()]);
-                    }
-                    Part::Cells { span, store, highest } => {
-                        let (bytes, scale) = (&store[slot as usize * span.len()..][..span.len()], highest / LEVELS);
-                        rows.extend(bytes.iter().map(|&byte| f32::from(byte) * scale));
+        self.parts.iter().for_each(|part| part.fetch(slots));
+        vectorised(
+            #[inline(always)]
+            || {
+                for &slot in slots {
+                    for part in &self.parts {
+                        part.copy(slot as usize, rows);
                     }
                 }
+            },
+        );
+    }
+}
+
+impl Part {
+    /// Reads a byte of each cache line of the grids in `slots`. With nothing else to do in between,
+    /// the processor waits for many lines at once.
+    fn fetch(&self, slots: &[u32]) {
+        let Self::Cells { span, store, .. } = self else { return };
+        let mut seen = 0;
+        for &slot in slots {
+            let cells = &store[slot as usize * span.len()..][..span.len()];
+            seen |= cells.iter().step_by(CACHE_LINE).chain(cells.last()).fold(0, |seen, cell| seen | cell);
+        }
+        std::hint::black_box(seen);
+    }
+
+    #[inline(always)]
+    fn copy(&self, slot: usize, rows: &mut Vec<f32>) {
+        match self {
+            Self::Numbers { span, store } => rows.extend_from_slice(&store[slot * span.len()..][..span.len()]),
+            Self::Cells { span, store, highest } => {
+                let (bytes, scale) = (&store[slot * span.len()..][..span.len()], highest / LEVELS);
+                rows.extend(bytes.iter().map(|&byte| f32::from(byte) * scale));
             }
         }
     }
