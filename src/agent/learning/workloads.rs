@@ -2,20 +2,42 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+use candle_core::Module;
+use candle_nn::VarBuilder;
 use rand::{RngExt, SeedableRng};
 
 use super::dqn::{Online, Update};
 use super::replay::{Batch, Horizon, Replay};
 use crate::agent::actions::Step;
 use crate::agent::observations::Row;
-use crate::network::{Adam, Dense, Interface, Values};
+use crate::network::{Adam, Autograd, Blueprint, Dense, Interface, QFunction, Values, keep_candle_on_one_thread};
 use crate::random::Random;
 
 /// A network of `widths`, and `count` random rows for it.
 pub fn network(widths: &[usize], count: usize) -> (Values, Vec<f32>) {
+    with_rows(Arc::new(Dense::new(widths)), count)
+}
+
+/// Likewise a candle module, as an `Arcade` runs it.
+pub fn module(
+    interface: &Interface,
+    build: impl Fn(VarBuilder) -> candle_core::Result<Box<dyn Module>> + Send + Sync + 'static,
+    count: usize,
+) -> Result<(Values, Vec<f32>)> {
+    keep_candle_on_one_thread();
+    Ok(with_rows(Arc::new(Autograd::new(interface, build)?), count))
+}
+
+/// Likewise the built-in convolutional network.
+pub fn convolutional(interface: &Interface, hidden: &[usize], count: usize) -> Result<(Values, Vec<f32>)> {
+    Ok(with_rows(Blueprint::Convolutional(hidden.into()).build(interface)?, count))
+}
+
+fn with_rows(function: Arc<dyn QFunction>, count: usize) -> (Values, Vec<f32>) {
     let mut random = Random::seed_from_u64(0);
-    let rows = (0..count * widths[0]).map(|_| random.random()).collect();
-    (Values::untrained(Arc::new(Dense::new(widths)), &mut random), rows)
+    let rows = (0..count * function.inputs()).map(|_| random.random()).collect();
+    (Values::untrained(function, &mut random), rows)
 }
 
 /// One plain DQN update of `values` on `rows` at each call: target forward, online forward, error,
