@@ -60,3 +60,15 @@ mod noughts;
 fn noughts_and_crosses_is_rarely_lost() {
     assert!(noughts::learn_and_play(5000).unwrap().lost <= 50);
 }
+
+#[path = "../../examples/duelling.rs"]
+#[allow(dead_code)]
+mod duelling;
+
+#[test]
+fn the_duelling_network_learns_to_catch() {
+    let mut trainer = Trainer::new(setup::<duelling::Catch>("default", ""), 1);
+    assert_eq!(trainer.policy().config().get("network").as_str(), Some("own"));
+    trainer.run().unwrap();
+    assert!(evaluate(&trainer.best(), 50, 1, || ()).mean() > 19.0);
+}
