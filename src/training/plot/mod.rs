@@ -139,7 +139,7 @@ impl Plot<'_> {
         let mut used = u32::MAX;
         for (number, arm) in self.arms.iter().enumerate() {
             let letters: u32 = arm.name.chars().map(|letter| if letter.is_ascii() { 1 } else { 2 }).sum();
-            let width = SWATCH + LETTER_WIDTH * (letters + 3);
+            let width = SWATCH + LETTER_WIDTH * (letters + 5);
             match lines.last_mut() {
                 Some(line) if used + width <= SIZE.0 - 2 * MARGIN => line.push((number, used)),
                 _ => {
