@@ -37,7 +37,7 @@ pub(super) fn record(
             step.stored = None;
             continue;
         }
-        let slot = replay.push(step, row);
+        let slot = replay.push(index, step, row);
         if let Some(place) = replay.outside.take() {
             let grid = row.interface.name_at(place);
             policy.warn_once(format!("The grid `{grid}` has a cell below 0 or above its top: see `Sensor::up_to`."));

@@ -2,6 +2,8 @@
 //!
 //! Returns are summed when a step is sampled, so a new discount or lookahead acts at once.
 
+use std::hint::select_unpredictable as select;
+
 use bevy::prelude::*;
 use rand::RngExt;
 
@@ -18,6 +20,9 @@ const NEGLIGIBLE: f32 = 1e-7;
 /// Draws allowed for each step of a batch, when most steps are marked as not to be sampled.
 const DRAWS_PER_STEP: usize = 16;
 
+/// An agent takes this many slots at a time, so that its steps lie together in the cache.
+const BLOCK: u64 = 16;
+
 /// The replay of each policy, in the order of [`Policies`](crate::agent::Policies).
 #[derive(Resource, Default)]
 pub struct Replays(pub(in crate::agent) Vec<Replay>);
@@ -32,7 +37,7 @@ impl Replays {
 /// How many steps of each kind a replay holds. One step can be of several kinds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Census {
-    /// How many positions it has room for.
+    /// How many steps it has room for.
     pub capacity: usize,
     /// How many it holds.
     pub filled: usize,
@@ -51,7 +56,7 @@ pub struct Census {
 }
 
 /// One ring for all of a policy's agents. A slot holds a position, the step taken from it, and
-/// the slot of the position after. That is always a newer one, and so is never overwritten first.
+/// the slot of the position after. That is never in an older block, and so is never forgotten first.
 #[derive(Default)]
 pub(in crate::agent) struct Replay {
     rows: Rows,
@@ -59,8 +64,12 @@ pub(in crate::agent) struct Replay {
     forbidden: Vec<u64>,
     /// Whether any position has forbidden anything.
     forbids: bool,
-    /// Positions stored so far. A position's number, modulo the ring's length, is its slot.
-    stored: u64,
+    /// How many steps it was asked to keep.
+    capacity: usize,
+    /// Slots given out so far. A position's number, modulo the ring's length, is its slot.
+    taken: u64,
+    /// For each agent, the number of its next position.
+    cursors: Vec<u64>,
     /// The place of a grid's cell that was out of range, until that is reported.
     pub outside: Option<usize>,
 }
@@ -118,22 +127,23 @@ pub(super) struct Horizon {
 
 impl Replay {
     pub fn new(capacity: usize, agents: usize, interface: &Interface) -> Self {
-        // Each agent's present position has a slot but no step yet.
-        let length = capacity.max(2 * agents) + agents;
+        // Each agent's newest block is only partly filled.
+        let length = (capacity.div_ceil(BLOCK as usize).max(agents) + agents) * BLOCK as usize;
         Self {
             rows: Rows::new(interface, length),
             slots: vec![Slot::default(); length],
             forbidden: vec![0; length],
+            capacity,
             ..default()
         }
     }
 
-    /// Remembers a finished step that led to the position `now`, and returns its slot.
-    pub fn push(&mut self, step: &mut Step, now: &Row) -> usize {
+    /// Remembers an agent's finished step that led to the position `now`, and returns its slot.
+    pub fn push(&mut self, agent: usize, step: &mut Step, now: &Row) -> usize {
         let length = self.slots.len() as u64;
         // After a long pause its position may be gone, or be the next to go.
-        let kept = step.stored.take().filter(|&position| self.stored - position < length);
-        let slot = (kept.unwrap_or_else(|| self.store(&step.seen, step.forbidden)) % length) as usize;
+        let kept = step.stored.take().filter(|&position| self.will_last(position));
+        let slot = (kept.unwrap_or_else(|| self.store(agent, &step.seen, step.forbidden)) % length) as usize;
         let then = match step.game_over.map(|game_over| game_over.ending) {
             None => Then::More,
             Some(Ending::Cut(_)) => Then::Cut,
@@ -141,7 +151,7 @@ impl Replay {
             Some(Ending::Lost(_)) => Then::Lost,
         };
         let is_last = matches!(then, Then::Won | Then::Lost);
-        step.stored = (!is_last).then(|| self.store(&now.values, now.forbidden));
+        step.stored = (!is_last).then(|| self.store(agent, &now.values, now.forbidden));
         self.slots[slot] = Slot {
             reward: step.reward,
             next: step.stored.map_or(slot as u32, |position| (position % length) as u32),
@@ -156,7 +166,7 @@ impl Replay {
 
     /// Fills `batch` with up to `size` steps drawn at random.
     pub(super) fn sample(&self, size: usize, horizon: Horizon, random: &mut Random, batch: &mut Batch) {
-        let filled = self.filled() as u32;
+        let filled = self.in_use() as u32;
         let draws = if filled == 0 { 0 } else { size * DRAWS_PER_STEP };
         self.gather((0..draws).map(|_| random.random_range(0..filled) as usize), size, horizon, batch);
     }
@@ -199,20 +209,24 @@ impl Replay {
 
         let mut discount = 1.0;
         for depth in 0..horizon.lookahead {
-            moving.retain(|&number| {
-                let (number, step) = (number as usize, self.slots[slots[number as usize] as usize]);
-                if step.then == Then::Unknown || (step.random && horizon.stop_at_random && depth > 0) {
-                    return false;
-                }
-                if number == 0 {
+            let (stop_at_random, mut kept) = (horizon.stop_at_random && depth > 0, 0);
+            // Again with no branch on a slot.
+            for place in 0..moving.len() {
+                let number = moving[place] as usize;
+                let step = self.slots[slots[number] as usize];
+                let counts = (step.then != Then::Unknown) & !(step.random & stop_at_random);
+                let onward =
+                    select((step.then == Then::Won) | (step.then == Then::Lost), 0.0, discount * horizon.gamma);
+                returns[number] += select(counts, discount * step.reward, 0.0);
+                discounts[number] = select(counts, onward, discounts[number]);
+                slots[number] = select(counts, step.next, slots[number]);
+                moving[kept] = number as u32;
+                kept += usize::from(counts & (step.then == Then::More));
+                if number == 0 && counts {
                     first_rewards.push(step.reward);
                 }
-                returns[number] += discount * step.reward;
-                discounts[number] =
-                    if matches!(step.then, Then::Won | Then::Lost) { 0.0 } else { discount * horizon.gamma };
-                slots[number] = step.next;
-                step.then == Then::More
-            });
+            }
+            moving.truncate(kept);
             discount *= horizon.gamma;
             if moving.is_empty() || discount < NEGLIGIBLE {
                 break;
@@ -227,26 +241,39 @@ impl Replay {
         forbidden.extend(slots.iter().map(|&slot| if self.forbids { self.forbidden[slot as usize] } else { 0 }));
     }
 
-    /// Puts a position in place of the oldest, and returns its number.
-    fn store(&mut self, row: &[f32], forbidden: u64) -> u64 {
-        let slot = (self.stored % self.slots.len() as u64) as usize;
+    /// Stores an agent's next position, and returns its number. A new block takes the place of the oldest.
+    fn store(&mut self, agent: usize, row: &[f32], forbidden: u64) -> u64 {
+        self.cursors.resize(self.cursors.len().max(agent + 1), 0);
+        let (mut position, length) = (self.cursors[agent], self.slots.len() as u64);
+        if position.is_multiple_of(BLOCK) || !self.will_last(position) {
+            position = self.taken;
+            self.taken += BLOCK;
+            self.slots[(position % length) as usize..][..BLOCK as usize].fill(Slot::default());
+        }
+        self.cursors[agent] = position + 1;
+
+        let slot = (position % length) as usize;
         self.outside = self.rows.put(slot, row).or(self.outside);
-        self.slots[slot] = Slot::default();
         self.forbids |= forbidden != 0;
         if self.forbids {
             self.forbidden[slot] = forbidden;
         }
-        self.stored += 1;
-        self.stored - 1
+        position
     }
 
-    fn filled(&self) -> usize {
-        self.stored.min(self.slots.len() as u64) as usize
+    /// Whether a position's block is still there, and is not the next to go.
+    fn will_last(&self, position: u64) -> bool {
+        self.taken - position / BLOCK * BLOCK < self.slots.len() as u64
+    }
+
+    fn in_use(&self) -> usize {
+        self.taken.min(self.slots.len() as u64) as usize
     }
 
     fn census(&self) -> Census {
-        let mut census = Census { capacity: self.slots.len(), filled: self.filled(), ..default() };
-        for slot in &self.slots[..self.filled()] {
+        let mut census = Census { capacity: self.capacity, ..default() };
+        for slot in &self.slots[..self.in_use()] {
+            census.filled = self.capacity.min(census.filled + usize::from(slot.then != Then::Unknown));
             census.rewarded += usize::from(slot.reward > 0.0);
             census.punished += usize::from(slot.reward < 0.0);
             census.random += usize::from(slot.random);

@@ -38,7 +38,7 @@ impl Walk {
         let game_over = ending.map(|ending| GameOver { arena: 0, ending, score: None });
         (self.step.seen, self.step.reward, self.step.game_over) = (vec![position], reward, game_over);
         let now = Row { values: vec![position + 1.0], ..Row::new(Arc::new(Interface::numbered(1, 1))) };
-        let slot = self.replay.push(&mut self.step, &now);
+        let slot = self.replay.push(0, &mut self.step, &now);
         self.step.stored.take_if(|_| ending.is_some());
         slot
     }
@@ -48,7 +48,7 @@ impl Walk {
 fn return_of_first_step(ending: Option<Ending>, lookahead: usize) -> (f32, f32, f32) {
     let mut walk = Walk::new();
     // Enough earlier games that the three steps lie across the end of the ring.
-    (0..16).for_each(|_| _ = walk.step(50.0, 9.0, Some(Ending::Lost(""))));
+    (0..30).for_each(|_| _ = walk.step(50.0, 9.0, Some(Ending::Lost(""))));
     let first = walk.step(0.0, 1.0, None);
     walk.step(1.0, 2.0, None);
     walk.step(2.0, 4.0, ending);
@@ -102,7 +102,7 @@ fn overwritten_steps_and_skipped_ones_that_end_nothing_are_never_sampled() {
     );
     batch.rows.sort_by(f32::total_cmp);
     batch.rows.dedup();
-    assert_eq!(batch.rows, [84.0, 86.0, 88.0, 90.0, 91.0, 92.0, 94.0, 96.0, 98.0]);
+    assert_eq!(batch.rows, [80.0, 82.0, 84.0, 86.0, 88.0, 90.0, 91.0, 92.0, 94.0, 96.0, 98.0]);
 }
 
 #[test]
@@ -111,11 +111,11 @@ fn a_grid_comes_back_from_the_replay_to_within_a_level_and_one_out_of_range_is_f
     let row = Row::new(Arc::new(Interface { sensors, ..Interface::numbered(0, 1) }));
     let (mut replay, mut batch) = (Replay::new(16, 1, &row.interface), Batch::default());
     let seen = vec![-1234.5, 0.0, 0.7, 2.0, 1e9];
-    let slot = replay.push(&mut Step { seen: seen.clone(), worth_learning: true, ..default() }, &row);
+    let slot = replay.push(0, &mut Step { seen: seen.clone(), worth_learning: true, ..default() }, &row);
     replay.gather([slot].into_iter(), 1, Horizon { gamma: 1.0, lookahead: 1, stop_at_random: true }, &mut batch);
     assert_close(&batch.rows, &seen, 1.0 / 255.0);
     assert_eq!(replay.outside, None);
-    replay.push(&mut Step { seen: vec![0.0, 0.0, 2.1, 0.0, 0.0], ..default() }, &row);
+    replay.push(0, &mut Step { seen: vec![0.0, 0.0, 2.1, 0.0, 0.0], ..default() }, &row);
     assert_eq!(replay.outside, Some(1));
 }
 

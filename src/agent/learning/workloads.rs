@@ -68,7 +68,7 @@ pub fn sample(capacity: usize, sensors: usize, lookahead: usize) -> impl FnMut()
     let mut replay = Replay::new(capacity, 64, &row.interface);
     let mut steps = [(); 64].map(|()| Step { seen: row.values.clone(), worth_learning: true, ..Step::default() });
     for count in 0..capacity {
-        replay.push(&mut steps[count % 64], &row);
+        replay.push(count % 64, &mut steps[count % 64], &row);
     }
     let (mut random, mut batch) = (Random::seed_from_u64(0), Batch::default());
     move || replay.sample(128, Horizon { gamma: 0.99, lookahead, stop_at_random: true }, &mut random, &mut batch)
