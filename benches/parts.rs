@@ -78,3 +78,17 @@ fn evaluation(bencher: Bencher, case: &str) {
     let setup = setup(case);
     bencher.bench_local(|| evaluate(&setup, 20, 1, || ()));
 }
+
+/// A tick of so many frozen agents with the bundled Snake network, their rows written and valued.
+#[divan::bench(args = [1, 1000], sample_count = 500)]
+fn frozen_agents(bencher: Bencher, agents: usize) {
+    use bevy::prelude::{App, FixedPostUpdate};
+    let mut app = App::new();
+    app.add_plugins(AgentPlugin::frozen(Snake::BUNDLED.expect("Snake has one")).expect("it is whole").named("snake"));
+    let world = app.world_mut();
+    world.spawn_batch((0..agents).map(|_| Agent::of("snake")));
+    bencher.bench_local(|| {
+        (0..agents).for_each(|agent| world.resource_mut::<Observations>().set(agent, &[0.5; 67]));
+        world.run_schedule(FixedPostUpdate);
+    });
+}
