@@ -129,9 +129,11 @@ impl Model {
     }
 
     /// `config` with all the settings that the model was saved with, if it is one of ours for `game`.
-    pub(crate) fn saved_settings(&self, game: &str, mut config: Config) -> Result<Config> {
+    pub(crate) fn saved_settings(&self, game: &str, config: Config) -> Result<Config> {
         let header = self.header.as_ref().context("qcade did not write it")?;
         ensure!(header.game == game, "it is a model for {}, not for {game}", header.game.escape_debug());
+        // A setting that is newer than the file was at its declared default then, whatever a preset now says.
+        let mut config = Config::new(config.keys().to_vec())?;
         config.apply(&header.settings, "its header").map_err(|error| anyhow!("{error}"))?;
         Ok(config)
     }

@@ -15,7 +15,7 @@ pub(super) fn plugin(app: &mut App) {
         (
             steer.in_set(TickSet::Move),
             (crash, slither).chain().in_set(TickSet::Collide),
-            (eat, starve, charge_for_splits).chain().in_set(TickSet::Score),
+            (eat, starve, charge_for_splits, charge_for_lanes).chain().in_set(TickSet::Score),
         ),
     );
 }
@@ -244,6 +244,15 @@ fn charge_for_splits(
     for (arena, body, grid) in &snakes {
         if !body.crashed && grid.rooms() > body.rooms_before {
             rewards.write(arena.reward(settings.reward_split));
+        }
+    }
+}
+
+/// So does leaving the right-hand lane: a snake that keeps to one side always leaves a way back.
+fn charge_for_lanes(snakes: Query<(&Arena, &Body)>, settings: Res<SnakeSettings>, mut rewards: MessageWriter<Reward>) {
+    for (arena, body) in &snakes {
+        if !body.crashed && body.in_left_lane[0] && settings.reward_lane != 0.0 {
+            rewards.write(arena.reward(settings.reward_lane));
         }
     }
 }

@@ -32,6 +32,8 @@ settings! {
         reward_win: f32 = 1.0, REWARD, Scope::Live, label = "Full board", slider = (0.0, 10.0);
         /// The reward for each tick after which the free cells lie in more separate rooms than before.
         reward_split: f32 = 0.0, REWARD, Scope::Live, label = "Splitting a room", slider = (-1.0, 0.0);
+        /// The reward for each move into a left-hand lane, with the board seen as streets two cells wide.
+        reward_lane: f32 = 0.0, REWARD, Scope::Live, label = "Left-hand lane", slider = (-1.0, 0.0);
     }
 }
 
