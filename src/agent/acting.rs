@@ -108,10 +108,12 @@ fn explore(agent: &mut AgentState, row: &Row, policy: &mut Policy, values: &[f32
         agent.hold = 0;
         return None;
     }
-    if agent.hold > 0 && row.forbidden >> agent.action & 1 == 0 {
+    // A move that has changed nothing, as against a wall, is not worth holding.
+    if agent.hold > 0 && row.forbidden >> agent.action & 1 == 0 && row.values != agent.step.seen {
         agent.hold -= 1;
         return Some(agent.action);
     }
+    agent.hold = 0;
     // Moves that last start more rarely, so that they still make up `share` of all.
     let chance = if by == ExploreBy::Lasting { share / (share + MEAN_HOLD * (1.0 - share)) } else { share };
     let random = &mut policy.explorer;

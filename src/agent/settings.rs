@@ -36,7 +36,7 @@ crate::settings! {
             label = "Learning rate (α)", group = Group::Main, learners = Q_LEARNING;
         /// The share of the moves that are random ones, not the ones valued highest. The agent
         /// learns only about moves that it tries.
-        exploration: f32 = Schedule::by_budget([[0.0, 1.0], [0.2, 0.1], [1.0, 0.02]]), Kind::Real(0.0, 1.0), Scope::Live,
+        exploration: f32 = Schedule::by_budget([[0.0, 1.0], [0.3, 0.3], [0.7, 0.05], [1.0, 0.02]]), Kind::Real(0.0, 1.0), Scope::Live,
             label = "Exploration (ε)", group = Group::Main, learners = Q_LEARNING;
         /// How many networks each generation has.
         population: usize = 100, Kind::Count(2, 2000), Scope::Live, group = Group::Main, learners = EVOLUTION;
@@ -111,7 +111,7 @@ crate::settings! {
         /// How many ticks each decision lasts.
         repeat: u32 = 1, Kind::Count(1, 64), Scope::Model;
         /// The budget in steps. 0 means no limit.
-        steps: u64 = 2_000_000, Kind::Count(0, LONGEST), Scope::Run, budget = Counter::Steps;
+        steps: u64 = 3_000_000, Kind::Count(0, LONGEST), Scope::Run, budget = Counter::Steps;
         /// The budget in games. 0 means no limit.
         games: u64 = 0, Kind::Count(0, LONGEST), Scope::Run, budget = Counter::Games;
         /// Fixes every random choice: one seed gives one run.

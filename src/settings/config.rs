@@ -14,7 +14,7 @@ use super::schedule::{Progress, Schedule};
 const LARGEST_FILE: u64 = 1 << 20;
 
 /// With no budget, `budget` schedules are half-way after this many updates, and never quite end.
-const ENDLESS_HALF_WAY: f64 = 20_000.0;
+const ENDLESS_HALF_WAY: f64 = 5000.0;
 
 /// Arguments or settings that cannot be used. The message names the cause and the cure.
 #[derive(Debug, thiserror::Error)]
