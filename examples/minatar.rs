@@ -22,8 +22,21 @@ const LAST: i32 = SIDE as i32 - 1;
 const CHANNELS: [&str; 4] = ["bat", "ball", "trail", "bricks"];
 const LONGEST_GAME: u64 = 1000;
 
+/// One random move beside the bat loses the game, so only rare ones let it reach a second wall.
 const DEFAULT: &str = "
-steps = 20_000_000
+steps = 24_000_000
+hidden = [128, 64]
+learning_rate = { budget = [[0, 0.0015], [1, 0.00005]] }
+explore_by = 'uniform'
+exploration = { budget = [[0, 1], [0.007, 0.04], [0.3, 0.02], [1, 0.005]] }
+lookahead = 3
+stop_at_random = false
+double = false
+update_every = 128
+replay = 500_000
+greedy_arenas = 0.06
+eval_games = 8
+eval_share = 0.06
 ";
 
 settings! {

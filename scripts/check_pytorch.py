@@ -24,7 +24,7 @@ def load(path: str) -> nn.Sequential:
 
 if __name__ == "__main__":
     model = load(sys.argv[1])
-    rows = torch.rand(1000, model[0].in_features) * 2 - 1
+    rows = torch.rand(1000, model.get_parameter("0.weight").shape[1]) * 2 - 1
     command = ["cargo", "run", "--quiet", "--release", "--example", "values", sys.argv[1]]
     ours = subprocess.run(command, input=json.dumps(rows.tolist()), stdout=subprocess.PIPE, text=True, check=True)
     difference = (model(rows) - torch.tensor(json.loads(ours.stdout))).abs().max().item()

@@ -92,7 +92,7 @@ def write_models(folder: Path) -> None:
 
 def write_stable_baselines(folder: Path) -> DQN:
     """An agent with the Snake tutorial's inputs and actions, whose target network differs from its online one."""
-    game = gymnasium.Wrapper(gymnasium.make("CartPole-v1"))
+    game: gymnasium.Env = gymnasium.Wrapper(gymnasium.make("CartPole-v1"))
     game.observation_space = gymnasium.spaces.Box(0, 1, (11,))
     game.action_space = gymnasium.spaces.Discrete(3)
     agent = DQN("MlpPolicy", game, buffer_size=1, policy_kwargs={"net_arch": [6, 6, 6]}, seed=0)
