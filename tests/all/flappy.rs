@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use qcade::games::flappy::{Bird, Course, Flappy, Gate};
 use qcade::prelude::*;
-use qcade::training::Sandbox;
+use qcade::training::{Sandbox, Trainer};
 
 use crate::product::setup;
 
@@ -119,10 +119,31 @@ fn one_seed_gives_one_course_however_it_is_flown() {
 }
 
 #[test]
+fn practice_courses_have_only_very_high_and_very_low_gaps() {
+    let trainer = Trainer::new(setup::<Flappy>("default", "arenas=64 practice=0.5"), 1);
+    let world = trainer.world();
+    let mut arenas = world.try_query::<(&Arena, &Course)>().unwrap();
+    let mut is_extreme = |practice: bool| {
+        let courses = arenas.iter(world).filter(|(arena, _)| arena.practice == practice);
+        let mut gaps = courses.map(|(_, course)| world.get::<Gate>(course.next_gate()).unwrap().gap);
+        gaps.all(|gap| (gap.center().y - 325.0).abs() >= 120.0)
+    };
+    assert_eq!([true, false].map(&mut is_extreme), [true, false]);
+}
+
+#[test]
 fn the_sensors_and_the_level_reward_say_where_the_gap_is() {
     let mut game = Sandbox::new(&setup::<Flappy>("default", "reward_level=0.25"), 1);
     next_gate(&mut game).gap = Rect::new(279.5, 200.0, 357.5, 380.0);
     assert_eq!(hover(&mut game, 308.0).0, 0.25);
-    assert_eq!(game.sensors(), [0.0, 0.5, 0.3, 0.5]);
+    assert_eq!(game.sensors(), [0.0, 0.5, 0.3, 0.5, 0.0]);
     assert_eq!(hover(&mut game, 400.0).0, 0.0);
+
+    let mut game = self::game(1);
+    for _ in 0..90 {
+        hover(&mut game, 300.0);
+    }
+    let mut gaps: Vec<Rect> = game.world().query::<&Gate>().iter(game.world()).map(|gate| gate.gap).collect();
+    gaps.sort_by(|a, b| a.min.x.total_cmp(&b.min.x));
+    assert_eq!(game.sensors()[4], (gaps[1].min.y - gaps[0].min.y) / 180.0);
 }

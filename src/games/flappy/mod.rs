@@ -29,6 +29,8 @@ impl Game for Flappy {
         Preset { name: "evolution", settings: include_str!("../../../assets/presets/flappy/evolution.toml") },
     ];
 
+    const BUNDLED: Option<&[u8]> = Some(include_bytes!("../../../model/flappy.safetensors"));
+
     const FLOCK: bool = true;
 
     type Settings = FlappySettings;

@@ -53,9 +53,12 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// A gate just beyond the field's right edge.
-    pub(super) fn entering(random: &mut Random) -> Self {
-        let y = GROUND / 2.0 + random.random_range(-GAP_SPREAD..=GAP_SPREAD);
+    /// A gate just beyond the field's right edge. A practice game has only very high and very low
+    /// gaps, between which the flight is hardest.
+    pub(super) fn entering(arena: &mut Arena) -> Self {
+        let share: f32 = arena.random.random_range(-1.0..=1.0);
+        let share = if arena.practice { 0.8 * share.signum() + 0.2 * share } else { share };
+        let y = GROUND / 2.0 + GAP_SPREAD * share;
         Self { gap: Rect::from_center_size(Vec2::new(FIELD.x + GAP_SIZE.x / 2.0, y), GAP_SIZE) }
     }
 }
@@ -80,6 +83,6 @@ pub(super) fn start(arena: &mut Arena, mut entity: EntityCommands) {
     let id = entity.id();
     let mut commands = entity.commands();
     let bird = commands.spawn((Bird { y: GROUND / 2.0, fall: 0.0, crashed: false }, PieceOf(id))).id();
-    let gate = commands.spawn((Gate::entering(&mut arena.random), PieceOf(id))).id();
+    let gate = commands.spawn((Gate::entering(arena), PieceOf(id))).id();
     entity.insert(Course { bird, ahead: vec![gate] });
 }

@@ -50,7 +50,7 @@ fn move_gates(mut gates: Query<(Entity, &mut Gate)>, mut commands: Commands) {
 fn send_gates(mut courses: Query<(Entity, &mut Arena, &mut Course)>, mut commands: Commands) {
     for (entity, mut arena, mut course) in &mut courses {
         if arena.ticks.is_multiple_of(TICKS_BETWEEN_GATES) {
-            course.ahead.push(commands.spawn((Gate::entering(&mut arena.random), PieceOf(entity))).id());
+            course.ahead.push(commands.spawn((Gate::entering(&mut arena), PieceOf(entity))).id());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the agent sees of Flappy: the bird's speed, and where the next gap is from it.
+//! What the agent sees of Flappy: the bird's speed, where the next gap is from it, and the gap after that.
 
 use bevy::prelude::*;
 
@@ -11,9 +11,9 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 pub(super) fn names() -> Vec<Sensor> {
+    let gaps = ["room above", "room below", "distance to gate", "drop to the gap after"];
     let mut sensors = vec![Sensor::number("fall speed").in_group("bird")];
-    sensors
-        .extend(["room above", "room below", "distance to gate"].map(|name| Sensor::number(name).in_group("next gap")));
+    sensors.extend(gaps.map(|name| Sensor::number(name).in_group("next gap")));
     sensors
 }
 
@@ -30,11 +30,14 @@ fn observe(
         let bird = birds.get(course.bird)?;
         let bounds = bird.bounds();
         let gap = gates.get(course.next_gate())?.gap;
+        // Until the gate after it has entered the field, it is taken to be level.
+        let gap_after = gates.iter_many(&course.ahead).nth(1).map_or(gap, |gate| gate.gap);
         let row = [
             bird.fall / FLAP_SPEED,
             (bounds.min.y - gap.min.y) / GAP_SIZE.y,
             (gap.max.y - bounds.max.y) / GAP_SIZE.y,
             (gap.min.x - bounds.max.x) / (FIELD.x / 2.0),
+            (gap_after.min.y - gap.min.y) / GAP_SIZE.y,
         ];
         observations.set(arena.index, &row);
     }
