@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use proptest::prelude::*;
 use qcade::games::breakout::{Ball, Bounds, Breakout, Brick, Court, Wall};
 use qcade::prelude::*;
-use qcade::training::Sandbox;
+use qcade::training::{Sandbox, Trainer};
 
 use crate::product::{cases, setup};
 
@@ -192,6 +192,16 @@ fn the_board_inputs_are_the_ball_the_bat_and_the_bricks_as_seen_from_the_bat() {
     assert_eq!(numbers, [938.0 / 800.0 - 1.0, 0.5, -0.6, 0.8, 738.0 / 800.0 - 1.0, 0.5, 1.5]);
     let lit: Vec<_> = picture.iter().copied().enumerate().filter(|&(_, cell)| cell > 0.0).collect();
     assert_eq!(lit, [(19 + 7, 0.125), (19 + 8, 0.375)]);
+}
+
+#[test]
+fn only_practice_games_start_late() {
+    let trainer = Trainer::new(setup::<Breakout>("board", ""), 1);
+    let mut arenas = trainer.world().try_query::<(&Arena, &Wall)>().unwrap();
+    assert!(arenas.iter(trainer.world()).any(|(arena, _)| arena.practice));
+    for (arena, wall) in arenas.iter(trainer.world()) {
+        assert!(if arena.practice { 1..=6 } else { 60..=60 }.contains(&wall.standing()));
+    }
 }
 
 proptest! {
