@@ -4,8 +4,10 @@ use qcade::prelude::*;
 use rand::{RngExt, SeedableRng};
 
 use super::helm::Helm;
+use super::lander::Lander;
 use super::maze::Maze;
 use super::road::Road;
+use super::shop::Shop;
 use super::task::Task;
 
 const GAMES: u64 = 5000;
@@ -19,7 +21,7 @@ pub trait Scripted: Task {
 /// The mean returns of every scripted task, in Markdown.
 pub fn table() -> String {
     let heading = "| task | random play | script | 90% of the way |\n|---|---|---|---|".to_string();
-    [heading, row::<Maze>(), row::<Helm>(), row::<Road>()].join("\n")
+    [heading, row::<Maze>(), row::<Helm>(), row::<Road>(), row::<Shop>(), row::<Lander>()].join("\n")
 }
 
 fn row<T: Scripted>() -> String {

@@ -9,9 +9,11 @@ pub mod acrobot;
 pub mod baselines;
 pub mod cartpole;
 pub mod helm;
+pub mod lander;
 pub mod maze;
 pub mod mountaincar;
 pub mod road;
+pub mod shop;
 pub mod task;
 
 use std::process::ExitCode;
@@ -32,5 +34,7 @@ fn main() -> ExitCode {
         .game::<Played<maze::Maze>>()
         .game::<Played<helm::Helm>>()
         .game::<Played<road::Road>>()
+        .game::<Played<shop::Shop>>()
+        .game::<Played<lander::Lander>>()
         .run()
 }
