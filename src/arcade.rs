@@ -39,6 +39,6 @@ impl Arcade {
     /// Fills the page with the window, as its link asks. It returns at once, and the browser goes on.
     #[cfg(all(target_family = "wasm", feature = "window"))]
     pub fn run(self) -> std::process::ExitCode {
-        crate::window::open(self.games)
+        crate::window::open(self.name, self.games)
     }
 }

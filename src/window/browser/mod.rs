@@ -20,8 +20,8 @@ use crate::arena::{Cabinet, Player};
 use crate::files::storage;
 
 /// Hands the window to the browser, which runs it from then on.
-pub(crate) fn open(games: Vec<Cabinet>) -> ExitCode {
-    match build(games) {
+pub(crate) fn open(name: Option<&str>, games: Vec<Cabinet>) -> ExitCode {
+    match build(name.map_or_else(js::program_name, String::from), games) {
         Ok(mut app) => drop(app.run()),
         // The page shows it.
         Err(error) => wasm_bindgen::throw_str(&format!("{error:#}")),
@@ -29,9 +29,8 @@ pub(crate) fn open(games: Vec<Cabinet>) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn build(games: Vec<Cabinet>) -> Result<App> {
+fn build(program: String, games: Vec<Cabinet>) -> Result<App> {
     js::listen();
-    let program = js::program_name();
     let window = Window {
         title: program.clone(),
         fit_canvas_to_parent: true,

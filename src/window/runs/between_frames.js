@@ -9,7 +9,6 @@ export function keepTurning(work, save) {
     const rest = work();
     if (rest === undefined) {
       turning.abort();
-      inbox.close();
     } else if (rest > 0) {
       setTimeout(next, rest);
     } else {
@@ -19,8 +18,9 @@ export function keepTurning(work, save) {
   next();
 
   const options = { signal: turning.signal };
+  turning.signal.onabort = () => inbox.close();
   document.addEventListener("visibilitychange", () => document.hidden && save(), options);
   addEventListener("pagehide", () => save(), options);
   // Once a trap has left the program half-way through a change, it must not save.
-  addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && (turning.abort(), inbox.close()), options);
+  addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && turning.abort(), options);
 }
