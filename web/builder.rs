@@ -1,5 +1,7 @@
 //! `cargo web`: compiles the program for a browser, puts it in a page, and serves that on this computer.
 
+mod pack;
+
 use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,6 +17,8 @@ usage: cargo web [--example NAME] [--port N | --out DIR]
   --out DIR       write the page there, and do not serve it";
 
 const TARGET: &str = "wasm32-unknown-unknown";
+
+const MODULE: &str = "app_bg.wasm";
 
 const TYPES: [(&str, &str); 3] =
     [("html", "text/html; charset=utf-8"), ("js", "text/javascript"), ("wasm", "application/wasm")];
@@ -52,16 +56,12 @@ fn compile(example: Option<&str>) -> Result<PathBuf> {
 }
 
 fn write_page(module: &Path, page: &Path) -> Result<()> {
-    Bindgen::new()
-        .input_path(module)
-        .web(true)?
-        .out_name("app")
-        .remove_name_section(true)
-        .remove_producers_section(true)
-        .generate(page)?;
+    Bindgen::new().input_path(module).web(true)?.out_name("app").generate(page)?;
+    let packed = pack::pack(&fs::read(page.join(MODULE))?).context("cannot pack the module")?;
+    fs::write(page.join(MODULE), &packed)?;
     let name = module.file_stem().unwrap_or_default().to_string_lossy();
     // A server that compresses the module does not say how large it really is.
-    let bytes = fs::metadata(page.join("app_bg.wasm"))?.len().to_string();
+    let bytes = packed.len().to_string();
     fs::write(page.join("index.html"), include_str!("index.html").replace("{name}", &name).replace("{bytes}", &bytes))?;
     Ok(fs::write(page.join("page.js"), include_str!("page.js"))?)
 }
