@@ -86,7 +86,9 @@ fn every_preset_and_every_choice_trains_and_every_key_is_in_the_manual() {
         let mut setups: Vec<Setup> = G::PRESETS.iter().map(|preset| setup::<G>(preset.name, "")).collect();
         for key in setups[0].clone().config().keys() {
             assert!(manual.contains(&format!("`{}`", key.name)), "{} is not in docs/settings.md", key.name);
+            // The other networks need a grid or a module, which the tutorials lack.
             if let Kind::Choice(words) = key.kind
+                && key.name != "network"
                 && G::PRESETS.iter().any(|preset| preset.name == "tutorial")
             {
                 setups.extend(words.iter().map(|word| setup::<G>("tutorial", &format!("{}={word}", key.name))));
