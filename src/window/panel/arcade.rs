@@ -163,7 +163,7 @@ impl Host for ArcadeHost<'_, '_, '_> {
                 ui.ctx().copy_text(command());
             }
             transfer::link_button(ui, run.game, &report.config);
-            let about = format!("{} preset, seed {}", run.preset, report.settings.seed);
+            let about = format!("Seed {}, {} preset", report.settings.seed, run.preset);
             let saved = run
                 .folder
                 .as_ref()

@@ -12,6 +12,9 @@ use crate::window::style::{self, TEXT, VALUE, figure, quiet, short};
 /// The share of the tab that the settings take, until its edge is dragged.
 const SETTINGS: f32 = 0.42;
 
+/// The height that they leave in a small window, so that the plot can be read.
+const ABOVE_SETTINGS: f32 = 385.0;
+
 /// In a narrower panel the last figure is left out.
 const ALL_FIGURES: f32 = 400.0;
 
@@ -19,9 +22,12 @@ pub fn show(ui: &mut Ui, subject: Subject, host: &mut impl Host, plot: &mut Plot
     let height = ui.available_height().max(1.0);
     let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO });
     let lower = egui::Panel::bottom("settings").resizable(true).frame(frame);
-    lower.default_size(SETTINGS * height).size_range(0.2 * height..=0.6 * height).show(ui, |ui| {
-        style::scrolling(ui, "settings", |ui| settings(ui, subject, host));
-    });
+    lower.default_size((SETTINGS * height).min(height - ABOVE_SETTINGS)).size_range(0.2 * height..=0.6 * height).show(
+        ui,
+        |ui| {
+            style::scrolling(ui, "settings", |ui| settings(ui, subject, host));
+        },
+    );
     host.heading(ui);
     figures(ui, subject);
     plot.show(ui, Plotted { report: Some(subject.report), reference: subject.reference, others: subject.compared });
@@ -36,7 +42,7 @@ fn figures(ui: &mut Ui, Subject { report, steps_per_second, .. }: Subject) {
     };
     let figures = [
         (name.as_str(), strength, what_it_measures),
-        ("record", figure(report.record), "The best single game that it has learned from."),
+        ("record", figure(report.record), "The best of its training games that have ended."),
         (counted, short(count as f64), meaning),
         ("steps", short(report.progress.steps as f64), "Moves chosen, in all its games together."),
         ("steps/s", short(steps_per_second), "How fast it is training."),

@@ -73,7 +73,7 @@ impl RunsTab {
         let list = egui::Panel::bottom("runs").resizable(false).exact_size(LIST * ui.available_height().max(1.0));
         list.frame(frame).show(ui, |ui| {
             ui.horizontal(|ui| {
-                ui.label(quiet("Tick runs to compare them."));
+                ui.label(quiet("Tick to compare."));
                 style::from_right(ui, |ui| {
                     ui.button("Save the plot as an image")
                         .clicked()

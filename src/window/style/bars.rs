@@ -71,7 +71,7 @@ impl Bars<'_> {
             let (name, Some(&value)) = (&self.actions[action], self.values.get(action)) else { continue };
             let mark = self.marked.filter(|&(marked, _)| marked == action).map(|(_, color)| color);
             let (x, end) = (area.left() + (place as f32 + 0.5) * width, self.scale.y(value, area));
-            let bar = Rect::from_two_pos(pos2(x, zero), pos2(x, end)).expand2(vec2((0.36 * width).min(30.0), 0.5));
+            let bar = Rect::from_two_pos(pos2(x, zero), pos2(x, end)).expand2(vec2((0.47 * width).min(27.0), 0.5));
             painter.rect_filled(bar, 2.0, mark.unwrap_or(RULE.lerp_to_gamma(MUTED, 0.7)));
 
             let column =

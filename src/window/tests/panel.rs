@@ -142,7 +142,7 @@ fn starting_again_takes_a_new_seed_or_the_old_and_keeps_the_old_run_on_the_plot(
         screen.click(answer);
     }
     let seed = screen.setting("seed");
-    assert!(seed != 1.into() && screen.says(&format!("table preset, seed {seed}")) && screen.says("snake-2"));
+    assert!(seed != 1.into() && screen.says(&format!("Seed {seed}, table preset")) && screen.says("snake-2"));
 }
 
 #[test]

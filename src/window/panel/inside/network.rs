@@ -14,6 +14,10 @@ const UNITS: usize = 512;
 /// How many inputs are named as having moved the decision.
 const NAMED: usize = 5;
 
+/// So few inputs have their names beside them, in this width.
+const FEW_INPUTS: usize = 12;
+const INPUT_NAMES: f32 = 85.0;
+
 /// The width of the outputs' names and values.
 const OUTPUTS: f32 = 84.0;
 
@@ -42,7 +46,11 @@ pub fn show(ui: &mut Ui, position: &Position) {
 
 /// Returns where the inputs are.
 fn draw(painter: &Painter, area: Rect, position: &Position, layers: &[&[f32]], values: &[f32]) -> Vec<Pos2> {
-    let body = Rect::from_min_max(area.min + vec2(0.0, 22.0), area.max - vec2(OUTPUTS, 0.0));
+    let is_named = position.row.len() <= FEW_INPUTS;
+    let body = Rect::from_min_max(
+        area.min + vec2(if is_named { INPUT_NAMES } else { 0.0 }, 22.0),
+        area.max - vec2(OUTPUTS, 0.0),
+    );
     let band = body.width() / (layers.len() as f32 + 0.15);
     let mut units: Vec<(Vec<Pos2>, f32)> = Vec::new();
     for (depth, layer) in layers.iter().enumerate() {
@@ -78,7 +86,11 @@ fn draw(painter: &Painter, area: Rect, position: &Position, layers: &[&[f32]], v
         let text = format!("{}\n{}", position.interface.actions[action], style::fixed(values[action], 2));
         painter.text(at + vec2(12.0, 0.0), Align2::LEFT_CENTER, text, SMALL, ink);
     }
-    units.swap_remove(0).0
+    let inputs = units.swap_remove(0).0;
+    for (input, &at) in inputs.iter().enumerate().filter(|_| is_named) {
+        painter.text(at - vec2(11.0, 0.0), Align2::RIGHT_CENTER, position.interface.name_at(input), SMALL, QUIET);
+    }
+    inputs
 }
 
 /// The places of so many units in as few columns as will fit `room`, and their radius.

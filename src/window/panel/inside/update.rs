@@ -83,16 +83,21 @@ fn step(ui: &mut Ui, number: usize, title: &str, contents: impl FnOnce(&mut Ui))
     });
 }
 
+/// Two columns. Unlike egui's own, their text is not justified.
+fn side_by_side(ui: &mut Ui, contents: impl FnOnce(&mut Ui, &mut Ui)) {
+    ui.columns_const(|[left, right]| left.vertical(|left| right.vertical(|right| contents(left, right))));
+}
+
 fn remember(ui: &mut Ui, trace: &UpdateTrace, interface: &Interface) {
     let steps = trace.rewards.len();
-    ui.columns_const(|[left, right]| {
+    side_by_side(ui, |left, right| {
         left.label(quiet("It saw position s").color(VALUE));
         inputs::in_brief(left, interface, &trace.row);
         if trace.discount == 0.0 && trace.gamma > 0.0 {
             right.label(quiet("and then the game ended.").color(LATER));
         } else {
-            let when = if steps == 1 { "and next".into() } else { format!("and {steps} steps later") };
-            right.label(quiet(format!("{when} position s’")).color(LATER));
+            let when = if steps == 1 { "and next".into() } else { format!("{steps} steps later,") };
+            right.label(quiet(format!("{when} s’")).color(LATER));
             inputs::in_brief(right, interface, &trace.later_row);
         }
     });
@@ -117,12 +122,12 @@ fn evaluate(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers)
         let (actions, places) = (&report.interface.actions, numbers.places);
         Bars { actions, values, scale, marked: Some(marked), places }.show(ui, area.with_max_y(area.top() + 50.0));
     };
-    ui.columns_const(|[left, right]| {
+    side_by_side(ui, |left, right| {
         bars(left, quiet("Q(s, a): what it expected").color(VALUE), &trace.before, (trace.action, VALUE));
         if later.is_empty() {
             right.label(quiet("Nothing follows, so the future is worth 0.").color(LATER));
         } else {
-            let whose = if report.settings.target_sync > 0 { "by the target network" } else { "what follows" };
+            let whose = if report.settings.target_sync > 0 { "target network" } else { "what follows" };
             bars(right, quiet(format!("Q(s’, a’): {whose}")).color(LATER), later, (trace.later_action, LATER));
         }
     });
@@ -133,7 +138,7 @@ fn evaluate(ui: &mut Ui, trace: &UpdateTrace, report: &Report, numbers: Numbers)
 
 fn target(ui: &mut Ui, trace: &UpdateTrace, numbers: Numbers) {
     let (steps, discount) = (trace.rewards.len(), figure(trace.discount));
-    let (rewards, power) = if steps == 1 { ("r", String::new()) } else { ("discounted rewards", format!("^{steps}")) };
+    let (rewards, power) = if steps == 1 { ("r", String::new()) } else { ("rewards", format!("^{steps}")) };
     let best =
         if trace.later_action == best_action(&trace.later_values, 0) { "max Q(s’, a’)" } else { "Q(s’, a’)" };
     let [paid, later, lowered, target] =
@@ -152,12 +157,12 @@ fn target(ui: &mut Ui, trace: &UpdateTrace, numbers: Numbers) {
     }
     sum.extend([(" = ", TEXT), (target.as_str(), TARGET)]);
     ui.label(coloured(&formula)).on_hover_text(format!(
-        "The rewards that really came, plus its own estimate of all that follows them. The discount γ is {}.",
+        "The rewards that really came, each discounted for its delay, plus its own estimate of all that follows them. The discount γ is {}.",
         figure(trace.gamma)
     ));
     ui.horizontal(|ui| {
-        ui.add_space(44.0);
-        ui.label(coloured(&sum));
+        ui.add_space(if ui.available_width() > 400.0 { 44.0 } else { 0.0 });
+        ui.add(egui::Label::new(coloured(&sum)).wrap());
     });
     if trace.lowered_by != 0.0 {
         ui.label(quiet("Advantage learning takes off a share of the gap to its best move."));

@@ -36,7 +36,6 @@ impl Overlay<'_, '_> {
         painter.rect_stroke(field, 2.0, Stroke::new(1.5, accent.gamma_multiply(0.45)), StrokeKind::Outside);
         if show_sensors {
             self.marks.0.iter().for_each(|&mark| draw_mark(&painter.with_clip_rect(field.expand(8.0)), mark, at));
-            self.show_legend(ui, room);
         }
 
         let avatar = moment.avatar().unwrap_or(view.field / 2.0);
@@ -56,16 +55,17 @@ impl Overlay<'_, '_> {
             // Away from the player's piece, which is being looked at.
             let side = if avatar.y < 0.4 * view.field.y { Align2::CENTER_BOTTOM } else { Align2::CENTER_TOP };
             plate(ui, &painter, room.shrink(22.0), side, (title, accent), text);
+        } else if show_sensors {
+            self.show_legend(ui, room);
         }
     }
 
     fn show_legend(&self, ui: &mut Ui, room: Rect) {
         let has = |area: bool| self.marks.0.iter().any(|mark| matches!(mark, Mark::Area(..)) == area);
         let keys = [(Swatch::Square, has(true), self.legend.areas), (Swatch::Line, has(false), self.legend.lines)];
-        let layout = egui::Layout::bottom_up(egui::Align::Min);
-        let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(room.shrink(4.0)).layout(layout));
+        let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(room.shrink(5.0)));
         ui.spacing_mut().item_spacing.y = 0.0;
-        for (swatch, _, name) in keys.into_iter().rev().filter(|&(_, is_drawn, _)| is_drawn) {
+        for (swatch, _, name) in keys.into_iter().filter(|&(_, is_drawn, name)| is_drawn || !name.is_empty()) {
             let ground = ui.painter().add(egui::Shape::Noop);
             let key = style::key(&mut ui, swatch, SEEN, if name.is_empty() { "one of its inputs" } else { name });
             ui.painter().set(ground, egui::Shape::rect_filled(key.rect.expand2(vec2(4.0, 0.0)), 0.0, WELL));

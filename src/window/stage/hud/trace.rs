@@ -76,10 +76,10 @@ pub fn close_up(
 /// Draws the whole game as a rail in `area`. Returns the moment that was pointed at.
 pub fn whole_game(ui: &Ui, area: Rect, length: usize, in_view: Range<usize>, now: usize) -> Option<usize> {
     let painter = ui.painter();
-    let text = format!("move {} of {}", grouped(now as u64), grouped(length as u64));
+    let text = format!("{} of {} moves", grouped(now as u64), grouped(length as u64));
     painter.text(area.right_center(), Align2::RIGHT_CENTER, text, SMALL, QUIET);
     // Wide enough for any count of as many digits, so that the rail stays still.
-    let rail = area.with_max_x(area.right() - 66.0 - 16.0 * grouped(length.max(100) as u64).len() as f32);
+    let rail = area.with_max_x(area.right() - 72.0 - 16.0 * grouped(length.max(100) as u64).len() as f32);
     let across = rail.x_range().shrink(6.0);
     let x = |tick: usize| egui::lerp(across, tick as f32 / length.max(1) as f32);
     let band = |from: f32, to: f32| {
