@@ -24,6 +24,7 @@ mod steps;
 mod strength;
 #[cfg(test)]
 mod tests;
+mod untrained;
 
 pub(crate) use actions::Played;
 pub use actions::{Actions, Fit};

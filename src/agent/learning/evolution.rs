@@ -4,7 +4,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::traits::{Figures, Learned, Learner, Trial, Turn};
-use crate::agent::settings::{AgentSettings, MOST_PARAMETERS};
+use crate::agent::settings::AgentSettings;
+use crate::agent::untrained::MOST_PARAMETERS;
 use crate::network::Values;
 use crate::random::{Random, Stream};
 
