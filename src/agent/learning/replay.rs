@@ -2,8 +2,6 @@
 //!
 //! Returns are summed when a step is sampled, so a new discount or lookahead acts at once.
 
-use std::hint::select_unpredictable as select;
-
 use bevy::prelude::*;
 use rand::RngExt;
 
@@ -112,9 +110,8 @@ pub(super) struct Batch {
     pub discounts: Vec<f32>,
     /// The rewards behind the first step's return.
     pub first_rewards: Vec<f32>,
-    /// Each step's slot, as it moves on to the later position; and the steps that are still moving.
+    /// Each step's slot, as it moves on to the later position.
     slots: Vec<u32>,
-    moving: Vec<u32>,
 }
 
 /// How rewards are summed into a return.
@@ -196,41 +193,47 @@ impl Replay {
         self.copy_positions(&batch.slots, &mut batch.later, &mut batch.later_forbidden);
     }
 
-    /// Follows every step of the batch forward, all of them one step at a time for the cache's sake.
+    /// Moves each of the batch's slots on to its later position, and notes the return on the way.
     fn sum_rewards(&self, horizon: Horizon, batch: &mut Batch) {
-        let Batch { returns, discounts, first_rewards, slots, moving, .. } = batch;
+        let Batch { returns, discounts, first_rewards, slots, .. } = batch;
         for list in [&mut *returns, discounts, first_rewards] {
             list.clear();
         }
-        returns.resize(slots.len(), 0.0);
-        discounts.resize(slots.len(), 1.0);
-        moving.clear();
-        moving.extend(0..slots.len() as u32);
-
-        let mut discount = 1.0;
-        for depth in 0..horizon.lookahead {
-            let (stop_at_random, mut kept) = (horizon.stop_at_random && depth > 0, 0);
-            // Again with no branch on a slot.
-            for place in 0..moving.len() {
-                let number = moving[place] as usize;
-                let step = self.slots[slots[number] as usize];
-                let counts = (step.then != Then::Unknown) & !(step.random & stop_at_random);
-                let onward =
-                    select((step.then == Then::Won) | (step.then == Then::Lost), 0.0, discount * horizon.gamma);
-                returns[number] += select(counts, discount * step.reward, 0.0);
-                discounts[number] = select(counts, onward, discounts[number]);
-                slots[number] = select(counts, step.next, slots[number]);
-                moving[kept] = number as u32;
-                kept += usize::from(counts & (step.then == Then::More));
-                if number == 0 && counts {
+        self.fetch_ahead(slots, horizon.lookahead);
+        for (number, slot) in slots.iter_mut().enumerate() {
+            let (mut sum, mut discount) = (0.0, 1.0);
+            for depth in 0..horizon.lookahead {
+                let step = self.slots[*slot as usize];
+                if step.then == Then::Unknown || (horizon.stop_at_random && depth > 0 && step.random) {
+                    break;
+                }
+                if number == 0 {
                     first_rewards.push(step.reward);
                 }
+                sum += discount * step.reward;
+                discount *= if matches!(step.then, Then::Won | Then::Lost) { 0.0 } else { horizon.gamma };
+                *slot = step.next;
+                if step.then != Then::More || discount < NEGLIGIBLE {
+                    break;
+                }
             }
-            moving.truncate(kept);
-            discount *= horizon.gamma;
-            if moving.is_empty() || discount < NEGLIGIBLE {
-                break;
-            }
+            returns.push(sum);
+            discounts.push(discount);
+        }
+    }
+
+    /// Following links waits for one cache miss after another. So the slots that they will most
+    /// likely lead to, in the same block and in the next, are first read all at once.
+    fn fetch_ahead(&self, slots: &[u32], lookahead: usize) {
+        let (last, reach) = (BLOCK as usize - 1, lookahead.min(BLOCK as usize) - 1);
+        let read = |slot: usize| _ = std::hint::black_box(self.slots[slot].next);
+        for slot in slots.iter().map(|&slot| slot as usize).filter(|_| reach > 1) {
+            [reach / 2, reach].into_iter().for_each(|ahead| read((slot + ahead).min(slot | last)));
+        }
+        for slot in slots.iter().map(|&slot| slot as usize).filter(|_| reach > 1) {
+            let beyond = (slot + reach).saturating_sub(slot | last);
+            let next = self.slots[(slot + reach).min(slot | last)].next as usize;
+            [0, beyond / 2, beyond].into_iter().for_each(|ahead| read((next + ahead).min(next | last)));
         }
     }
 
