@@ -115,6 +115,7 @@ impl Metrics {
         let Some(score) = game.game_over.score.filter(|_| !game.helped) else { return };
         let (result, scores) = (judged_by.of(score.into(), game.total_reward), &mut self.scores);
         scores.record = scores.record.max(score);
+        scores.strength.take_if(|_| self.basis == Basis::Finished);
         scores.count = scores.count.saturating_add(1);
         scores.sum += result;
         scores.recent.push_back(result);

@@ -23,7 +23,11 @@ impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
         let root = self.0.clone();
         let open = move |policies: Option<ResMut<Policies>>| {
-            for policy in policies.expect("SavePlugin needs an AgentPlugin").iter_mut() {
+            let mut policies: Vec<_> =
+                policies.expect("SavePlugin needs an AgentPlugin").into_inner().iter_mut().collect();
+            // The unnamed one's folder must be empty, and will hold the others'.
+            policies.sort_by_key(|policy| !policy.name().is_empty());
+            for policy in policies {
                 let is_frozen = policy.mode == Mode::Play && policy.run.began_trained;
                 if !is_frozen && let Err(error) = open(policy, &root.join(policy.name())) {
                     policy.warn_once(format!("The agent is not being saved: {error:#}"));

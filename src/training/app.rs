@@ -1,5 +1,7 @@
 //! Trains the policies of an ordinary app, with no window and at full speed.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
@@ -7,21 +9,22 @@ use bevy::time::{TimePlugin, TimeUpdateStrategy};
 
 use super::terminal::{StopRequests, progress_bar, status};
 use super::trainer::MOST_IDLE_TICKS;
-use crate::agent::{Actions, Best, Mode, Policies, Policy, Values};
+use crate::agent::{Actions, Best, Mode, Policies, Policy, SavePlugin, Values};
 use crate::platform::note;
 
 /// How many times in a run each policy is tested.
 const TESTS: u64 = 10;
 
-/// The last test may take this many times as long as the others.
-const LAST_TEST: u64 = 2;
+/// A test may take at least this many ticks, and else as many as the learning before it.
+const SHORTEST_TEST: u64 = 20_000;
 
 /// Runs `app` as fast as it goes, one fixed tick a frame, until each policy that is learning has
 /// made `steps` steps in all, and leaves each playing the best values that it had. With a
 /// [`SavePlugin`](super::SavePlugin), those are its `best.safetensors`. Ctrl-C saves and stops.
 ///
 /// Give it your game's rules and agents, without `DefaultPlugins` or anything that draws. It adds
-/// the clock. Now and then it lets each policy play greedily, to tell which values are best.
+/// the clock. Now and then it lets each policy play greedily, to tell which values are best; games
+/// that never end tell nothing, and then the newest values are kept.
 pub fn train(app: &mut App, steps: u64) -> Result<()> {
     ensure!(app.world().contains_resource::<Policies>(), "there is nothing to train: add an AgentPlugin");
     let stop = StopRequests::listen()?;
@@ -30,7 +33,17 @@ pub fn train(app: &mut App, steps: u64) -> Result<()> {
     let learners: Vec<usize> = (0..app.world().resource::<Policies>().iter().len()).filter(is_learning).collect();
     ensure!(!learners.is_empty(), "there is nothing to train: no policy is in Mode::Learn");
     for &number in &learners {
-        policy(app, number).set_budget(steps)?;
+        let is_to_be_saved = app.is_plugin_added::<SavePlugin>();
+        let policy = policy(app, number);
+        ensure!(
+            !is_to_be_saved || policy.folder().is_some(),
+            "nothing was trained. {}",
+            policy.take_notices().join(" ")
+        );
+        policy.set_budget(steps)?;
+        if policy.run.began_trained && policy.progress().steps == 0 {
+            policy.run_mut().best = Some(Best { values: policy.values().clone(), mean: None });
+        }
     }
 
     let bar = progress_bar(steps);
@@ -40,7 +53,7 @@ pub fn train(app: &mut App, steps: u64) -> Result<()> {
             bar.set_position(slowest.progress().steps);
             bar.set_message(format!("{} {}", slowest.name(), status(slowest)));
         })?;
-        training.test_each(ticks, test == TESTS);
+        training.test_each(ticks.max(SHORTEST_TEST), test == TESTS);
     }
     bar.finish_and_clear();
     training.finish()
@@ -74,16 +87,15 @@ struct Training<'a> {
 impl Training<'_> {
     /// Runs until the slowest policy has made `steps`. Returns how many ticks that took.
     fn learn_until(&mut self, steps: u64, show: impl Fn(&Policy)) -> Result<u64> {
-        let (mut ticks, mut idle, mut last) = (0, 0, 0);
+        let (mut ticks, mut idle, mut last) = (0, 0, None);
         loop {
             let policies = self.app.world().resource::<Policies>();
             let learners = self.learners.iter().map(|&number| &policies[number]);
             let Some(slowest) = learners.min_by_key(|policy| policy.progress().steps) else { return Ok(ticks) };
-            let now = slowest.progress().steps;
-            if now >= steps || self.stop.is_raised() {
+            if slowest.progress().steps >= steps || self.stop.is_raised() {
                 return Ok(ticks);
             }
-            idle = if now == std::mem::replace(&mut last, now) && !slowest.is_refilling() { idle + 1 } else { 0 };
+            idle = if last.replace(slowest.activity()) == Some(slowest.activity()) { idle + 1 } else { 0 };
             ensure!(
                 idle < MOST_IDLE_TICKS,
                 "the policy {:?} makes no steps: spawn its agents, and write their rows in `FixedUpdate`",
@@ -97,54 +109,69 @@ impl Training<'_> {
         }
     }
 
-    /// Tests each policy's newest values, for a share of the `ticks` that they took to learn.
-    fn test_each(&mut self, ticks: u64, is_last: bool) {
+    /// Tests the newest values of each policy that has learned since its last test.
+    fn test_each(&mut self, most: u64, is_last: bool) {
         self.set_modes(Mode::Play);
         for number in self.learners.clone() {
-            let policy = policy(self.app, number);
-            let most = (ticks as f32 * policy.run_settings.eval_share) as u64 * if is_last { 5 * LAST_TEST } else { 5 };
-            let (acting, newest) = (policy.values().clone(), policy.checkpoint().learned.steadiest());
-            let steps = policy.progress().steps;
-            policy.add_row();
-            // The other policies have learned since the best was tested, so its mean no longer holds.
-            let stale = policy.run.best.take_if(|_| is_last).map(|best| best.values);
-            for (values, is_newest) in stale.map(|best| (best, false)).into_iter().chain([(newest, true)]) {
-                let mean = self.test(number, &values, most);
-                let policy = self::policy(self.app, number);
-                match mean {
-                    Some(mean) => policy.consider(values, mean),
-                    // No game ends, so nothing speaks against what has learned longest.
-                    None if is_newest && !self.stop.is_raised() => policy.run_mut().best = None,
-                    None if !is_newest => policy.run_mut().best = Some(Best { values, mean: None }),
-                    None => {}
-                }
-                mean.filter(|_| is_newest).into_iter().for_each(|mean| policy.note_test(steps, mean));
+            let run = &policy(self.app, number).run;
+            if run.tested_at != Some(run.progress.steps) && !self.stop.is_raised() {
+                self.test_newest(number, most, is_last);
             }
-            self::policy(self.app, number).values = acting;
         }
         self.set_modes(Mode::Learn);
     }
 
-    /// The mean of the games that `values` play from start to end, within `most` ticks.
-    fn test(&mut self, number: usize, values: &Values, most: u64) -> Option<f64> {
+    fn test_newest(&mut self, number: usize, most: u64, is_last: bool) {
+        // By the end the other policies have learned much, so the best's mean no longer holds.
+        let doubtful = policy(self.app, number).run.best.clone().filter(|best| is_last || best.mean.is_none());
+        if let Some(Best { values, .. }) = doubtful
+            && let Some(mean) = self.test(number, &values, most)
+        {
+            policy(self.app, number).run_mut().best = Some(Best { values, mean: Some(mean) });
+        }
+        let newest = policy(self.app, number).checkpoint().learned.steadiest();
+        let mean = self.test(number, &newest, most);
         let policy = policy(self.app, number);
-        policy.values = values.clone();
-        let (wanted, judged_by) = (policy.run_settings.eval_games, policy.interface().judged_by);
-        // Each agent's first ending is that of a game which other values began.
-        let mut midway = self.app.world().resource::<Actions>().in_games(number);
-        let mut results = Vec::new();
-        for _ in (0..most).take_while(|_| !self.stop.is_raised()) {
+        policy.add_row();
+        match mean {
+            _ if self.stop.is_raised() => {}
+            Some(mean) => {
+                policy.consider(newest, mean);
+                policy.note_test(policy.progress().steps, mean);
+            }
+            None => policy.run_mut().best = None,
+        }
+    }
+
+    /// The mean of the games that `values` begin in the first half of `most` ticks, each played to
+    /// its end: the first to end are the short ones. None if one outlasts the test.
+    fn test(&mut self, number: usize, values: &Values, most: u64) -> Option<f64> {
+        let tested = policy(self.app, number);
+        let acting = std::mem::replace(&mut tested.values, values.clone());
+        let (wanted, judged_by) = (tested.run_settings.eval_games, tested.interface().judged_by);
+        let mut known = self.app.world().resource::<Actions>().in_games(number);
+        let (mut counted, mut results) = (BTreeSet::new(), Vec::new());
+        for tick in (0..most).take_while(|_| !self.stop.is_raised()) {
             self.app.update();
-            for game in self.app.world().resource::<Actions>().endings_of(number) {
-                if let (false, Some(score)) = (midway.remove(&game.game_over.arena), game.game_over.score) {
+            let actions = self.app.world().resource::<Actions>();
+            for game in actions.endings_of(number) {
+                known.remove(&game.game_over.arena);
+                if let (true, Some(score)) = (counted.remove(&game.game_over.arena), game.game_over.score) {
                     results.push(judged_by.of(score.into(), game.total_reward));
                 }
             }
-            if results.len() >= wanted {
+            let playing = actions.in_games(number);
+            counted.retain(|agent| playing.contains(agent));
+            let room = if tick < most / 2 { wanted - results.len() - counted.len() } else { 0 };
+            counted.extend(playing.difference(&known).take(room));
+            known = playing;
+            if room == 0 && counted.is_empty() {
                 break;
             }
         }
-        (!results.is_empty()).then(|| results.iter().sum::<f64>() / results.len() as f64)
+        policy(self.app, number).values = acting;
+        let is_whole = counted.is_empty() && !results.is_empty() && !self.stop.is_raised();
+        is_whole.then(|| results.iter().sum::<f64>() / results.len() as f64)
     }
 
     fn set_modes(&mut self, mode: Mode) {

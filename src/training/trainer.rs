@@ -229,10 +229,9 @@ impl Trainer {
     }
 
     fn play_arenas(&mut self) {
-        let steps = self.progress().steps;
+        let before = self.policy().activity();
         run_tick(&mut self.world);
-        let is_idle = self.progress().steps == steps && !self.policy().is_refilling();
-        self.idle_ticks = if is_idle { self.idle_ticks + 1 } else { 0 };
+        self.idle_ticks = if self.policy().activity() == before { self.idle_ticks + 1 } else { 0 };
         if self.policy().interface().judged_by == Measure::Score {
             self.world.resource_scope(|world, mut policies: Mut<Policies>| {
                 let score = |index: usize| world.get::<Arena>(self.arenas[index]).map_or(0, |arena| arena.score);

@@ -151,3 +151,33 @@ fn a_scaled_model_gives_the_games_values_as_plain_layers() {
     qcade::candle_core::safetensors::save(&tensors, &plain).unwrap();
     assert_close(&Model::open(&plain).unwrap().values().of(&ROW), &ours);
 }
+
+#[test]
+fn training_again_keeps_the_best_and_a_folder_that_is_refused_stops_it() {
+    let folder = tempdir().unwrap();
+    let choose = |actions: Res<Actions>, mut observations: ResMut<Observations>, mut commands: Commands| {
+        let score = actions.get(0) as u32;
+        commands.write_message(Reward { arena: 0, amount: score as f32 });
+        commands.write_message(GameOver { arena: 0, ending: Ending::Won("chose"), score: Some(score) });
+        observations.set(0, &ROW);
+    };
+    let train = |sensors| {
+        let mut app = App::new();
+        app.add_plugins((lander(sensors, ACTIONS, false), SavePlugin(folder.path().into())))
+            .add_systems(FixedUpdate, choose);
+        qcade::training::train(&mut app, 2000).map(|()| app)
+    };
+    let best = || fs::read(folder.path().join("best.safetensors")).unwrap();
+    drop(train(SENSORS).unwrap());
+    let first = best();
+    let mut again = train(SENSORS).unwrap();
+    assert!(best() == first && policy(&mut again, 0).metrics().strength() == Some(2.0));
+
+    // Learning on at random, the headline follows the games and leaves the last test behind.
+    let learner = policy(&mut again, 0);
+    (learner.mode, learner.settings.exploration) = (Mode::Learn, 1.0);
+    (0..2500).for_each(|_| again.update());
+    assert!(policy(&mut again, 0).metrics().strength() < Some(1.9));
+    drop(again);
+    assert!(train(["height", "fuel"]).err().unwrap().to_string().contains("`fuel`"));
+}

@@ -44,7 +44,12 @@ impl Policy {
 
     /// Whether it is playing to fill its replay, which is not saved, before it learns on.
     pub fn is_refilling(&self) -> bool {
-        self.refill > 0
+        self.refill > 0 && self.settings.own_play
+    }
+
+    /// Changes with every step that it plays in [`Mode::Learn`], counted or not.
+    pub(crate) fn activity(&self) -> (u64, usize) {
+        (self.run.progress.steps, self.refill)
     }
 
     pub(crate) fn add_demonstrations(&mut self, more: Demonstrations) {
