@@ -38,8 +38,11 @@ pub(super) fn decide(
     for (number, policy) in policies.iter_mut().enumerate() {
         batch.clear();
         due.clear();
-        for (index, (agent, row)) in agents.iter_mut().zip(&observations.rows).enumerate() {
+        for (index, (agent, row)) in agents.iter_mut().zip(&mut observations.rows).enumerate() {
             let is_here = agent.policy == number && agent.presence == Presence::Here;
+            if is_here && policy.mode != Mode::Off {
+                reopen_unchosen(agent, row);
+            }
             if !is_here || agent.step.phase != Phase::Waiting || !row.offers_a_move() {
                 continue;
             }
@@ -86,12 +89,21 @@ fn close_step(agent: &mut AgentState) {
     }
 }
 
+/// A turn that came while the policy was off is its own once it is on again.
+fn reopen_unchosen(agent: &mut AgentState, row: &mut Row) {
+    let step = &mut agent.step;
+    if step.unchosen && step.shown.is_none() && step.phase != Phase::Waiting {
+        (step.phase, step.stored, row.fresh) = (Phase::Waiting, None, true);
+    }
+}
+
 /// `choice` is the action and whether it is a random one. An agent that is off makes none, and its
 /// steps are there for a person to fill.
 fn begin_step(agent: &mut AgentState, row: &Row, policy: &Policy, choice: Option<(usize, bool)>) {
     let (step, (action, random)) = (&mut agent.step, choice.unwrap_or_default());
     (agent.action, agent.unread) = (action, choice.is_some());
     agent.game.steps += 1;
+    step.unchosen = choice.is_none();
     agent.game.helped |= choice.is_none();
 
     row.values.clone_into(&mut step.seen);

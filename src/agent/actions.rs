@@ -56,6 +56,8 @@ pub(super) struct Step {
     pub worth_learning: bool,
     pub action: usize,
     pub random: bool,
+    /// The policy was off, and chose nothing.
+    pub unchosen: bool,
     pub reward: f32,
     pub game_over: Option<GameOver>,
     /// Set if a person made the move.

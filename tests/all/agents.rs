@@ -266,3 +266,14 @@ fn evolution_works_in_an_app_of_ones_own() {
     let goes_right = [-1.0, -0.1, 0.1, 1.0].map(|x| policy.values().of(&[x]).is_sorted());
     assert_eq!((policy.progress().updates, goes_right), (29, [false, false, true, true]));
 }
+
+#[test]
+fn a_turn_that_came_while_the_ai_was_off_is_taken_when_it_is_on_again() {
+    let mut app = app(plugin("").in_mode(Mode::Off));
+    let take = |app: &mut App| app.world_mut().resource_mut::<Actions>().take(0).is_some();
+    tick(&mut app, &[(0, &[0.0])]);
+    assert!(!take(&mut app));
+    policy(&mut app, 0).mode = Mode::Play;
+    tick(&mut app, &[]);
+    assert!(take(&mut app) && !take(&mut app));
+}
