@@ -29,6 +29,8 @@ struct Test {
     of_newest: bool,
     /// Whether it is played at once, on all threads.
     is_final: bool,
+    /// Whether its values have become the best on their scores so far.
+    is_leading: bool,
 }
 
 impl Selection {
@@ -54,6 +56,7 @@ impl Selection {
             let at_least = test.games.points_so_far() as f64 / policy.run_settings.eval_games as f64;
             if policy.run.best.as_ref().and_then(|best| best.mean).is_some_and(|mean| at_least > mean) {
                 policy.consider(test.values.clone(), at_least);
+                test.is_leading = true;
             }
         }
     }
@@ -63,10 +66,13 @@ impl Selection {
         policy.run_settings.eval_games == 0 || policy.run.tested_at == Some(policy.progress().steps)
     }
 
-    /// Plays a moment of the test of the newest values, in place of any test in progress.
+    /// Plays a moment of the test of the newest values, after one in progress that is leading.
     pub fn conclude(&mut self, policy: &mut Policy, threads: usize) {
-        let test =
-            self.current.take().filter(|test| test.is_final).unwrap_or_else(|| self.start(policy, Some(threads)));
+        let test = self
+            .current
+            .take()
+            .filter(|test| test.is_final || test.is_leading)
+            .unwrap_or_else(|| self.start(policy, Some(threads)));
         let test = self.current.insert(test);
         test.games.play();
         if test.games.is_done() {
@@ -82,7 +88,14 @@ impl Selection {
         policy.add_row();
         let setup = Setup { game: self.game, config: policy.config().clone(), values: values.clone(), trained: true };
         let games = Games::on(Stream::Selection, &setup, 0..policy.run_settings.eval_games, at_once_on.unwrap_or(1));
-        Test { games, values, began: policy.progress().steps, of_newest, is_final: at_once_on.is_some() }
+        Test {
+            games,
+            values,
+            began: policy.progress().steps,
+            of_newest,
+            is_final: at_once_on.is_some(),
+            is_leading: false,
+        }
     }
 
     fn finish(&mut self, policy: &mut Policy) {
