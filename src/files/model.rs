@@ -134,7 +134,11 @@ impl Model {
         ensure!(header.game == game, "it is a model for {}, not for {game}", header.game.escape_debug());
         // A setting that is newer than the file was at its declared default then, whatever a preset now says.
         let mut config = Config::new(config.keys().to_vec())?;
-        config.apply(&header.settings, "its header").map_err(|error| anyhow!("{error}"))?;
+        // And one that the game has since dropped means nothing now.
+        let saved = header.table()?;
+        for key in config.keys().to_vec().iter().filter(|key| saved.contains_key(key.name)) {
+            config.set_from("its header", key.name, &saved[key.name]).map_err(|error| anyhow!("{error}"))?;
+        }
         Ok(config)
     }
 

@@ -178,6 +178,13 @@ impl Config {
         )))
     }
 
+    /// Replaces each schedule with its value at `progress`.
+    pub(crate) fn hold_at(&mut self, progress: Progress) {
+        for (name, value) in self.scheduled(progress).collect::<Vec<_>>() {
+            self.position(name).into_iter().for_each(|index| self.store(index, value.into()));
+        }
+    }
+
     /// Cuts a beginner's part off each schedule that was not stated.
     pub(crate) fn give_head_start(&mut self) {
         self.reshape_schedules(|schedule| Some(schedule.tail()));

@@ -248,7 +248,9 @@ impl Trainer {
             if trials.is_empty() {
                 return false;
             }
-            let (trials, setup): (Arc<[Trial]>, _) = (trials.into(), self.setup(self.policy().values().clone()));
+            let trials: Arc<[Trial]> = trials.into();
+            let mut setup = self.setup(self.policy().values().clone());
+            setup.config.hold_at(self.progress());
             let dealt = trials.clone();
             let deal = move |number: usize| (dealt[number].course, Some(dealt[number].values.clone()));
             self.trials = Some((Games::new(&setup, 0..trials.len(), self.threads, Arc::new(deal)), trials));
