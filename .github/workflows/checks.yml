@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
+      - run: rustup toolchain install 1.95 --component clippy,rustfmt --target wasm32-unknown-unknown && rustup default 1.95
       - uses: actions/cache@v4
         with:
           path: |
@@ -22,3 +22,6 @@ jobs:
             ~/.cargo/registry
           key: checks-${{ hashFiles('Cargo.lock') }}
       - run: .ci/run
+        env:
+          # Ubuntu's own chromium is a snap, and the runner comes with Chrome.
+          CHROMIUM: /usr/bin/google-chrome

@@ -13,8 +13,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest runner, so that the binary needs only an old C library.
-          - { os: ubuntu-22.04, platform: linux-x86_64, program: qcade }
+          # Built in Debian 11, so that the binary needs only an old C library, glibc 2.31.
+          - { os: ubuntu-24.04, image: "rust:1.95-bullseye", platform: linux-x86_64, program: qcade }
           - { os: macos-latest, platform: macos-arm64, program: qcade }
           - { os: windows-latest, platform: windows-x86_64, program: qcade.exe }
     runs-on: ${{ matrix.os }}
@@ -26,8 +26,10 @@ jobs:
       ARCHIVE: qcade-${{ matrix.platform }}.tar.gz
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 && rustup default 1.95
-      - run: cargo build --release --locked
+      - if: matrix.image
+        run: docker run --rm --volume "$PWD:/qcade" --workdir /qcade ${{ matrix.image }} cargo build --release --locked
+      - if: ${{ !matrix.image }}
+        run: rustup toolchain install 1.95 && cargo +1.95 build --release --locked
       - name: Play a bundled agent
         run: target/release/qcade eval breakout --games 5
       - name: Attach the binary
