@@ -123,7 +123,7 @@ impl ArcadePanel<'_, '_> {
             if let Answer::Start(start) = answer {
                 let kept = run.folder.clone().filter(|folder| dialog.compare && !self.library.ticked.contains(folder));
                 self.library.ticked.extend(kept);
-                self.commands.trigger(start);
+                self.commands.trigger(*start);
             }
             arcade.new_run = None;
         }

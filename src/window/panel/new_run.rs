@@ -23,7 +23,7 @@ pub struct NewRun {
 
 /// How the dialog was closed.
 pub enum Answer {
-    Start(StartRun),
+    Start(Box<StartRun>),
     Cancel,
 }
 
@@ -107,7 +107,7 @@ impl NewRun {
         style::from_right(ui, |ui| {
             if ui.add(style::primary("Start")).clicked() {
                 match Setup::untrained(run.game, self.draft.clone()) {
-                    Ok(setup) => return Some(Answer::Start(StartRun(setup))),
+                    Ok(setup) => return Some(Answer::Start(Box::new(StartRun(setup)))),
                     Err(error) => self.error = Some(error.to_string()),
                 }
             }
