@@ -3,7 +3,7 @@
 use super::evaluation::Evaluation;
 use super::games::Games;
 use super::setup::Setup;
-use crate::agent::{Policy, Values};
+use crate::agent::{LearnerKind, Policy, Values};
 use crate::arena::Cabinet;
 use crate::network::Measure;
 use crate::random::Stream;
@@ -14,10 +14,18 @@ const GROWTH: u64 = 20;
 /// The steps before the first test.
 const FIRST: u64 = 1000;
 
+/// Spare weights are put by from this share of the budget on, at this interval.
+const FIRST_SPARE: f64 = 0.7;
+const SPARE_EVERY: f64 = 0.05;
+
 pub(super) struct Selection {
     game: Cabinet,
     current: Option<Test>,
     next_start: u64,
+    /// Good weights come and go. If the last ones win some test games but not all, these late ones
+    /// are tested too, the latest first, until some do.
+    spares: Vec<Values>,
+    next_spare: f64,
 }
 
 struct Test {
@@ -25,7 +33,7 @@ struct Test {
     values: Values,
     /// The run's steps when it began.
     began: u64,
-    /// Whether the values were the newest then, and not a best model whose mean was unknown.
+    /// Whether the values were the newest then, and not a spare or a best model whose mean was unknown.
     of_newest: bool,
     /// Whether it is played at once, on all threads.
     is_final: bool,
@@ -35,13 +43,18 @@ struct Test {
 
 impl Selection {
     pub fn new(game: Cabinet) -> Self {
-        Self { game, current: None, next_start: FIRST }
+        Self { game, current: None, next_start: FIRST, spares: Vec::new(), next_spare: FIRST_SPARE }
     }
 
     /// Plays as much as training has paid for, and starts a test when it is time.
     pub fn keep_pace(&mut self, policy: &mut Policy) {
         let steps = policy.progress().steps;
         self.current.take_if(|test| test.is_final);
+        let (spent, is_averaged) = (policy.config().spent(policy.progress()), policy.settings.average > 0);
+        if (self.next_spare..1.0).contains(&spent) && is_averaged && policy.settings.learner == LearnerKind::Dqn {
+            self.spares.push(policy.checkpoint().learned.steadiest());
+            self.next_spare = spent + SPARE_EVERY;
+        }
         if self.current.is_none() && policy.run_settings.eval_games > 0 && steps >= self.next_start {
             self.current = Some(self.start(policy, None));
             self.next_start = steps + FIRST.max(steps / GROWTH);
@@ -62,8 +75,8 @@ impl Selection {
     }
 
     /// Whether the newest values have been tested, or never will be.
-    pub fn is_concluded(policy: &Policy) -> bool {
-        policy.run_settings.eval_games == 0 || policy.run.tested_at == Some(policy.progress().steps)
+    pub fn is_concluded(&self, policy: &Policy) -> bool {
+        policy.run_settings.eval_games == 0 || (is_newest_tested(policy) && self.spares.is_empty())
     }
 
     /// Plays a moment of the test of the newest values, after one in progress that is leading.
@@ -80,8 +93,9 @@ impl Selection {
         }
     }
 
-    fn start(&self, policy: &mut Policy, at_once_on: Option<usize>) -> Test {
+    fn start(&mut self, policy: &mut Policy, at_once_on: Option<usize>) -> Test {
         let untested = policy.run.best.as_ref().filter(|best| best.mean.is_none()).map(|best| best.values.clone());
+        let untested = untested.or_else(|| self.spares.last().filter(|_| is_newest_tested(policy)).cloned());
         let of_newest = untested.is_none();
         let values = untested.unwrap_or_else(|| policy.checkpoint().learned.steadiest());
         // The row that the result will be written into.
@@ -100,10 +114,22 @@ impl Selection {
 
     fn finish(&mut self, policy: &mut Policy) {
         let Some(test) = self.current.take() else { return };
-        let mean = Evaluation::of(&test.games).mean_of(policy.interface().judged_by);
+        let evaluation = Evaluation::of(&test.games);
+        let mean = evaluation.mean_of(policy.interface().judged_by);
+        if is_newest_tested(policy) {
+            self.spares.pop();
+        }
         policy.consider(test.values, mean);
         if test.of_newest {
             policy.note_test(test.began, mean);
         }
+        let wins = evaluation.win_rate();
+        if is_newest_tested(policy) && (wins == 1.0 || (wins == 0.0 && test.of_newest)) {
+            self.spares.clear();
+        }
     }
+}
+
+fn is_newest_tested(policy: &Policy) -> bool {
+    policy.run.tested_at == Some(policy.progress().steps)
 }

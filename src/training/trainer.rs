@@ -105,7 +105,7 @@ impl Trainer {
     pub fn phase(&self) -> Phase {
         if self.spent() < self.budgets || self.policy().is_behind() {
             Phase::Training
-        } else if Selection::is_concluded(self.policy()) {
+        } else if self.selection.is_concluded(self.policy()) {
             Phase::Done
         } else {
             Phase::Testing
@@ -139,7 +139,7 @@ impl Trainer {
 
     /// Tests the newest values, so that they too can become the best.
     pub fn conclude(&mut self) {
-        while !Selection::is_concluded(self.policy()) {
+        while !self.selection.is_concluded(self.policy()) {
             self.test();
         }
         self.policy_mut().add_row();
