@@ -24,7 +24,7 @@ const LONGEST_GAME: u64 = 1000;
 
 /// One random move beside the bat loses the game, so only rare ones let it reach a second wall.
 const DEFAULT: &str = "
-steps = 24_000_000
+steps = 20_000_000
 hidden = [128, 64]
 learning_rate = { budget = [[0, 0.0015], [1, 0.00005]] }
 explore_by = 'uniform'
@@ -34,6 +34,7 @@ stop_at_random = false
 double = false
 update_every = 128
 replay = 500_000
+practice = 0.5
 greedy_arenas = 0.06
 eval_games = 8
 eval_share = 0.06
@@ -102,7 +103,13 @@ impl Game for MinAtar {
     }
 
     fn start(arena: &mut Arena, mut entity: EntityCommands, _: &MinAtarSettings) {
-        entity.insert(Screen::served(arena.random.random()));
+        let mut screen = Screen::served(arena.random.random());
+        // Practice games start late, with part of the wall gone. The last bricks are otherwise rarely met.
+        if arena.practice {
+            let standing: f64 = arena.random.random();
+            screen.bricks = screen.bricks.map(|brick| brick && arena.random.random_bool(standing * standing));
+        }
+        entity.insert(screen);
     }
 
     fn rules(app: &mut App) {
