@@ -28,6 +28,8 @@ pub(crate) struct Checkpoint {
     pub metrics: Metrics,
     pub demonstrations: Demonstrations,
     pub best: Option<Best>,
+    /// Whether the best's mean is only what its test had scored so far.
+    pub best_is_midway: bool,
     /// The steps of the newest weights that were compared with the best.
     pub tested_at: Option<u64>,
     /// The settings that an app's own code gave it.
@@ -52,6 +54,8 @@ struct Counters {
     since_imitating: u64,
     #[serde(default)]
     began_trained: bool,
+    #[serde(default)]
+    best_is_midway: bool,
     tested_at: Option<u64>,
     scaler: Option<Scaler>,
     #[serde(default)]
@@ -73,6 +77,7 @@ impl Checkpoint {
             metrics: Metrics::default(),
             demonstrations: Demonstrations::default(),
             best: None,
+            best_is_midway: false,
             tested_at: None,
             from_code: toml::Table::new(),
         }
@@ -127,6 +132,7 @@ impl Checkpoint {
             scores: self.metrics.scores.clone(),
             since_imitating: *since_imitating,
             began_trained: self.began_trained,
+            best_is_midway: self.best_is_midway,
             tested_at: self.tested_at,
             scaler: scaler.clone(),
             from_code: self.from_code.clone(),
@@ -198,6 +204,7 @@ impl Checkpoint {
             progress: counters.progress,
             metrics: Metrics::resumed(counters.scores),
             best: None,
+            best_is_midway: counters.best_is_midway,
             tested_at: counters.tested_at.or(was_concluded.then_some(steps)),
             from_code: counters.from_code,
         })

@@ -37,8 +37,6 @@ struct Test {
     of_newest: bool,
     /// Whether it is played at once, on all threads.
     is_final: bool,
-    /// Whether its values have become the best on their scores so far.
-    is_leading: bool,
 }
 
 impl Selection {
@@ -69,7 +67,7 @@ impl Selection {
             let at_least = test.games.points_so_far() as f64 / policy.run_settings.eval_games as f64;
             if policy.run.best.as_ref().and_then(|best| best.mean).is_some_and(|mean| at_least > mean) {
                 policy.consider(test.values.clone(), at_least);
-                test.is_leading = true;
+                policy.run.best_is_midway = true;
             }
         }
     }
@@ -84,7 +82,7 @@ impl Selection {
         let test = self
             .current
             .take()
-            .filter(|test| test.is_final || test.is_leading)
+            .filter(|test| test.is_final || policy.run.best_is_midway)
             .unwrap_or_else(|| self.start(policy, Some(threads)));
         let test = self.current.insert(test);
         test.games.play();
@@ -94,7 +92,12 @@ impl Selection {
     }
 
     fn start(&mut self, policy: &mut Policy, at_once_on: Option<usize>) -> Test {
-        let untested = policy.run.best.as_ref().filter(|best| best.mean.is_none()).map(|best| best.values.clone());
+        let untested = policy
+            .run
+            .best
+            .as_ref()
+            .filter(|best| best.mean.is_none() || policy.run.best_is_midway)
+            .map(|best| best.values.clone());
         let untested = untested.or_else(|| self.spares.last().filter(|_| is_newest_tested(policy)).cloned());
         let of_newest = untested.is_none();
         let values = untested.unwrap_or_else(|| policy.checkpoint().learned.steadiest());
@@ -102,14 +105,7 @@ impl Selection {
         policy.add_row();
         let setup = Setup { game: self.game, config: policy.config().clone(), values: values.clone(), trained: true };
         let games = Games::on(Stream::Selection, &setup, 0..policy.run_settings.eval_games, at_once_on.unwrap_or(1));
-        Test {
-            games,
-            values,
-            began: policy.progress().steps,
-            of_newest,
-            is_final: at_once_on.is_some(),
-            is_leading: false,
-        }
+        Test { games, values, began: policy.progress().steps, of_newest, is_final: at_once_on.is_some() }
     }
 
     fn finish(&mut self, policy: &mut Policy) {
@@ -120,6 +116,7 @@ impl Selection {
             self.spares.pop();
         }
         policy.consider(test.values, mean);
+        policy.run.best_is_midway = false;
         if test.of_newest {
             policy.note_test(test.began, mean);
         }
@@ -132,4 +129,27 @@ impl Selection {
 
 fn is_newest_tested(policy: &Policy) -> bool {
     policy.run.tested_at == Some(policy.progress().steps)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::agent::Best;
+    use crate::arena::Cabinet;
+    use crate::games::snake::Snake;
+    use crate::training::{Request, Run, Setup, Trainer};
+
+    #[test]
+    fn a_best_whose_test_was_stopped_midway_is_tested_whole_before_weaker_weights_meet_it() {
+        let (game, folder) = (Cabinet::of::<Snake>(), tempfile::tempdir().unwrap());
+        let request = Request { assignments: vec!["board=[6,6]".into()], ..Request::default() };
+        let mut run = Run::new(&Setup::new(game, &request).unwrap());
+        let strong = Setup::bundled(game, &request).unwrap().values;
+        (run.start.best, run.start.best_is_midway) = (Some(Best { values: strong, mean: Some(0.0) }), true);
+        run.create(folder.path()).unwrap();
+        drop(run);
+
+        let mut trainer = Trainer::resume(game, folder.path(), &Request::default(), 1).unwrap();
+        trainer.conclude();
+        assert!(trainer.policy().run.best.as_ref().unwrap().mean > Some(30.0));
+    }
 }
