@@ -38,6 +38,8 @@ fn only_moves_made_while_teaching_are_kept_and_alone_they_give_an_agent_with_tha
 
     desk.ask(Teach(true));
     circle(&mut desk, 60);
+    // Or the snake would go straight on, and teach that too, while a slow trainer catches up.
+    desk.tap(&[KeyCode::KeyP]);
     desk.until(|desk| desk.report().demonstrations == 60 && desk.status() == Status::Copied);
     assert_eq!(desk.run::<Training>().agreement, Some(1.0));
     let row = desk.world().resource::<Observations>().get(0);
