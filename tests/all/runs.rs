@@ -271,3 +271,13 @@ fn the_default_runs_of_format_1_resume_as_they_were_trained() {
         }
     }
 }
+
+#[test]
+fn a_run_saved_in_format_2_opens_whole_and_trains_on() {
+    let home = copy_of("run-v2");
+    let rows = check_metrics(&home.path().join("run"));
+    assert!(json(home.path(), "eval snake --model run")["mean"].as_f64() > Some(15.0));
+    let more = json(home.path(), "train snake --resume --out run --steps 166400");
+    assert!(more["updates"] == 2600 && more["mean"].as_f64() > Some(15.0), "{more}");
+    assert!(check_metrics(&home.path().join("run")).starts_with(&rows));
+}

@@ -25,6 +25,7 @@ fn a_stopped_runs_folder_and_the_best_so_far_play_its_newer_weights_if_those_are
     let folder = tempdir().unwrap();
     let start = setup::<Snake>("default", "board=[10,10] steps=2000000 eval_games=200 eval_share=0.01");
     let mut trainer = Trainer::create(start, folder.path(), 2).unwrap();
+    trainer.conclude();
     trainer.run_until(|trainer| trainer.progress().steps > 400_000).unwrap();
     let [best, newest] =
         ["best", "checkpoint"].map(|file| mean(&opened(&folder.path().join(format!("{file}.safetensors")))));

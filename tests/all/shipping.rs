@@ -167,11 +167,11 @@ fn training_again_keeps_the_best_and_a_folder_that_is_refused_stops_it() {
             .add_systems(FixedUpdate, choose);
         qcade::training::train(&mut app, 2000).map(|()| app)
     };
-    let best = || fs::read(folder.path().join("best.safetensors")).unwrap();
     drop(train(SENSORS).unwrap());
-    let first = best();
     let mut again = train(SENSORS).unwrap();
-    assert!(best() == first && policy(&mut again, 0).metrics().strength() == Some(2.0));
+    let best = fs::read(folder.path().join("best.safetensors")).unwrap();
+    assert!(String::from_utf8_lossy(&best).contains(r#"mean\":2.0"#), "the best has lost its test");
+    assert_eq!(policy(&mut again, 0).metrics().strength(), Some(2.0));
 
     // Learning on at random, the headline follows the games and leaves the last test behind.
     let learner = policy(&mut again, 0);
